@@ -1,0 +1,8 @@
+// Everything a C++ caller needs.
+#pragma once
+
+#include <logcore/event.h>
+#include <logcore/macros.h>
+#include <logcore/scope.h>
+#include <logcore/settings.h>
+#include <logcore/write.h>
