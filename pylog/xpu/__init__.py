@@ -1,0 +1,98 @@
+"""Tensors and operators on a SYCL device, and the log's getters and setters.
+
+The getters and setters always work. The rest is in the separate package ipex-log-runtime, which is
+loaded when one of its names is first used.
+"""
+
+import importlib
+import importlib.util
+from typing import TYPE_CHECKING
+
+from pylog._settings import (
+    get_log_component,
+    get_log_level,
+    get_log_output_file_path,
+    get_log_rotate_file_size,
+    get_log_split_file_size,
+    set_log_component,
+    set_log_level,
+    set_log_output_file_path,
+    set_log_rotate_file_size,
+    set_log_split_file_size,
+)
+
+__all__ = [
+    "Tensor",
+    "abs",
+    "add",
+    "avg_pool2d",
+    "batch_norm",
+    "conv2d",
+    "empty_cache",
+    "from_numpy",
+    "get_device_name",
+    "get_log_component",
+    "get_log_level",
+    "get_log_output_file_path",
+    "get_log_rotate_file_size",
+    "get_log_split_file_size",
+    "get_memory_cap",
+    "matmul",
+    "max_pool2d",
+    "memory_allocated",
+    "memory_reserved",
+    "relu",
+    "set_log_component",
+    "set_log_level",
+    "set_log_output_file_path",
+    "set_log_rotate_file_size",
+    "set_log_split_file_size",
+    "set_memory_cap",
+    "softmax",
+    "synchronize",
+]
+
+
+def _runtime_installed() -> bool:
+    return importlib.util.find_spec("xpurt") is not None
+
+
+def __dir__() -> list[str]:
+    # help() and inspect fetch every name listed here.
+    return sorted({*globals(), *(__all__ if _runtime_installed() else ())})
+
+
+if TYPE_CHECKING:
+    from xpurt._native import (
+        Tensor,
+        abs,
+        add,
+        avg_pool2d,
+        batch_norm,
+        conv2d,
+        empty_cache,
+        from_numpy,
+        get_device_name,
+        get_memory_cap,
+        matmul,
+        max_pool2d,
+        memory_allocated,
+        memory_reserved,
+        relu,
+        set_memory_cap,
+        softmax,
+        synchronize,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if not _runtime_installed():
+            raise ModuleNotFoundError(
+                f"pylog.xpu.{name} needs the operator runtime, ipex-log-runtime (x86-64, 2 GB). "
+                "Install it from a clone of ipex-log with: pip install ./runtime",
+                name="xpurt",
+            )
+        globals()[name] = getattr(importlib.import_module("xpurt._native"), name)
+        return globals()[name]

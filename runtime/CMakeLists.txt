@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.24)
+project(xpurt VERSION ${SKBUILD_PROJECT_VERSION} LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+include(cmake/dependencies.cmake)
+
+add_library(xpurt SHARED
+  src/allocator.cpp
+  src/arithmetic_ops.cpp
+  src/device.cpp
+  src/kernel_ops.cpp
+  src/lifetime.cpp
+  src/operator.cpp
+  src/primitive.cpp
+  src/queue.cpp
+  src/shape.cpp
+  src/tensor.cpp
+  src/window_ops.cpp)
+target_include_directories(xpurt PUBLIC include)
+target_compile_definitions(xpurt PRIVATE XPURT_VERSION="${PROJECT_VERSION}")
+target_compile_options(xpurt PRIVATE -Wall -Wextra)
+target_link_libraries(xpurt PRIVATE logcore::logcore intel_libraries)
+
+# From site-packages/xpurt/lib, to pylog's library and to the environment's lib folder. Intel's
+# libraries have no search path of their own, and only an old-style RPATH is passed down to them.
+set_target_properties(xpurt PROPERTIES INSTALL_RPATH "$ORIGIN/../../pylog/lib;$ORIGIN/../../../..")
+target_link_options(xpurt PRIVATE LINKER:--disable-new-dtags LINKER:-z,nodelete)
+
+pybind11_add_module(_native src/python_module.cpp)
+target_compile_options(_native PRIVATE -Wall -Wextra)
+target_link_libraries(_native PRIVATE xpurt)
+set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
+
+install(TARGETS _native DESTINATION .)
+install(TARGETS xpurt DESTINATION lib)
+install(FILES cmake/xpurt-config.cmake DESTINATION lib/cmake/xpurt)
+install(DIRECTORY include/ DESTINATION include)

@@ -1,0 +1,3 @@
+#pragma once
+
+#define XPURT_API __attribute__((visibility("default")))

@@ -1,0 +1,1 @@
+"""The native half of `pylog.xpu`, which is the name to import."""
