@@ -12,6 +12,7 @@ namespace logcore {
 /// Those read the same in fmt and in Python, and are filled in without parsing.
 class FormatPlan {
  public:
+  static constexpr std::size_t kMostPieces = 12;
   static constexpr std::int8_t kNoPrecision = -1;
   struct Piece {
     std::uint16_t text_size;  // of the text before the placeholder
@@ -28,7 +29,7 @@ class FormatPlan {
 
   std::atomic<State> state_{State::empty};
   std::uint8_t count_ = 0;
-  std::array<Piece, 12> pieces_{};
+  std::array<Piece, kMostPieces> pieces_{};
 };
 
 /// Borrows all it names.

@@ -6,6 +6,8 @@
 
 namespace logcore {
 
+class Visit;
+
 /// Writes one record at its end, with `depth` and `dur_us`: at ERR with `error: true` if an
 /// exception ends it. At TRACE it also marks entry and exit. While it runs it stands in the
 /// in-flight table, so a stall or a death names it. Work that changes threads is an Event.
@@ -33,7 +35,7 @@ class Scope {
   bool running() const noexcept { return running_; }
 
  private:
-  void write(Level level, Text prefix, Span<Field> own, bool closing) noexcept;
+  void mark(Visit& visit, Text word);
 
   bool running_ = false;
   bool failed_ = false;

@@ -1,0 +1,100 @@
+#include "os/descriptor.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <system_error>
+#include <utility>
+
+#include "os/guards.h"
+
+namespace logcore {
+
+bool FileId::is_at(const std::string& path) const {
+  struct stat status{};
+  return ::stat(path.c_str(), &status) == 0 && of(status) == *this;
+}
+
+Descriptor::Descriptor(int number) {
+  if (number >= 0 && number <= STDERR_FILENO) {  // the host's printf must not land in our file
+    const int low = std::exchange(number, ::fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+    ::close(low);
+  }
+  if (number < 0) return;
+  struct stat status{};
+  if (::fstat(number, &status) != 0) {
+    const int error = errno;
+    ::close(number);
+    errno = error;
+    return;
+  }
+  // The host may open the very same file under this number, so the inode is no proof. The signal
+  // for O_ASYNC, which we never ask for, is a label that stays with our open file.
+  static std::atomic<unsigned> opened{0};
+  constexpr unsigned kSignals = 64;
+  ::fcntl(number, F_SETSIG, static_cast<int>((opened++ % kSignals) + 1));
+  mark_ = ::fcntl(number, F_GETSIG);
+  number_ = number;
+  id_ = FileId::of(status);
+}
+
+Descriptor Descriptor::open(const std::string& path, int flags, mode_t mode) {
+  return Descriptor(::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode));
+}
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  close();
+  number_ = std::exchange(other.number_, -1);
+  mark_ = other.mark_;
+  id_ = other.id_;
+  return *this;
+}
+
+bool Descriptor::intact() const {
+  struct stat status{};
+  return intact(status);
+}
+
+bool Descriptor::intact(struct stat& status) const {
+  return number_ >= 0 && ::fcntl(number_, F_GETSIG) == mark_ && ::fstat(number_, &status) == 0 &&
+         FileId::of(status) == id_;
+}
+
+void Descriptor::close() {
+  const int error = errno;
+  if (intact()) ::close(number_);
+  number_ = -1;
+  errno = error;
+}
+
+std::size_t write_all(int descriptor, std::string_view bytes) {
+  std::size_t done = 0;
+  while (done < bytes.size()) {
+    const ssize_t count = ::write(descriptor, bytes.data() + done, bytes.size() - done);
+    if (count > 0) {
+      done += static_cast<std::size_t>(count);
+    } else if (count < 0 && errno == EAGAIN) {  // someone made our stderr non-blocking
+      pollfd writable{descriptor, POLLOUT, 0};
+      ::poll(&writable, 1, -1);
+    } else if (count == 0 || errno != EINTR) {
+      Discreet::swallow_write_signal(errno);
+      break;
+    }
+  }
+  return done;
+}
+
+bool read_at(int descriptor, std::uint64_t offset, std::size_t size, std::string& bytes) {
+  bytes.resize(size);
+  const ssize_t count = ::pread(descriptor, bytes.data(), size, static_cast<off_t>(offset));
+  bytes.resize(count < 0 ? 0 : static_cast<std::size_t>(count));
+  return count >= 0;
+}
+
+void throw_errno(const std::string& what) {
+  throw std::system_error(errno, std::generic_category(), what);
+}
+
+}  // namespace logcore

@@ -1,0 +1,56 @@
+// File descriptors in a process that may close them, or reuse their numbers, at any time.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace logcore {
+
+struct FileId {
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+
+  static FileId of(const struct stat& status) { return {status.st_dev, status.st_ino}; }
+  bool is_at(const std::string& path) const;
+  bool operator==(const FileId&) const = default;
+};
+
+class Descriptor {
+ public:
+  Descriptor() = default;
+  /// Takes over a descriptor that nobody else uses. Empty, with errno set, on failure.
+  explicit Descriptor(int number);
+  /// Close-on-exec. Empty, with errno set, on failure.
+  static Descriptor open(const std::string& path, int flags, mode_t mode = 0);
+
+  Descriptor(Descriptor&& other) noexcept { *this = std::move(other); }
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor() { close(); }
+
+  explicit operator bool() const { return number_ >= 0; }
+  int number() const { return number_; }
+  const FileId& id() const { return id_; }
+  /// Whether the number still means what we opened.
+  bool intact() const;
+  bool intact(struct stat& status) const;
+  /// Leaves the number alone if it has become someone else's.
+  void close();
+
+ private:
+  int number_ = -1;
+  int mark_ = 0;
+  FileId id_;
+};
+
+/// Returns how much was written; errno says why that is not all. Call it inside a Discreet.
+std::size_t write_all(int descriptor, std::string_view bytes);
+
+/// Reads up to `size` bytes, fewer at the end of the file. False on an error.
+bool read_at(int descriptor, std::uint64_t offset, std::size_t size, std::string& bytes);
+
+[[noreturn]] void throw_errno(const std::string& what);
+
+}  // namespace logcore

@@ -1,0 +1,49 @@
+// Turns records into lines. Every line of every format is made here.
+#pragma once
+
+#include "text/pattern.h"
+#include "text/timestamp.h"
+
+namespace logcore {
+
+constexpr std::size_t kLongestRecord = std::size_t{16} << 20;
+
+/// Large enough that ordinary records never touch the heap.
+using LineBuffer = InlineBuffer<2048>;
+
+enum class Style : std::uint8_t { text, json, pattern, terminal, coloured_terminal };
+
+struct Format {
+  Style style = Style::text;
+  std::string pattern;
+};
+
+/// Writes one thread's lines, and keeps what they have in common.
+class Encoder {
+ public:
+  /// Without `fixed_offset`, times are in this process's zone.
+  Encoder(const Format& format, const Author& author, std::optional<int> fixed_offset = {});
+
+  /// `line` must be empty. It ends with a newline.
+  void encode(Buffer& line, const Record& record) {
+    append_line(line, record);
+    if (line.size() > kLongestRecord) [[unlikely]]
+      truncate(line, record);
+  }
+  std::string encode(const Record& record);
+
+ private:
+  void append_line(Buffer& out, const Record& record);
+  void append_text(Buffer& out, const Record& record);
+  void append_json(Buffer& out, const Record& record);
+  void append_pattern(Buffer& out, const Record& record);
+  void append_terminal(Buffer& out, const Record& record);
+  void truncate(Buffer& line, const Record& record);
+
+  Style style_;
+  Timestamp timestamp_;
+  InlineBuffer<96> author_;  // with the punctuation around it
+  std::optional<Pattern> pattern_;
+};
+
+}  // namespace logcore

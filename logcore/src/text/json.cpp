@@ -1,0 +1,194 @@
+#include "text/json.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "text/numbers.h"
+
+namespace logcore {
+namespace {
+
+using Kind = Value::Kind;
+
+struct PackedSizes {
+  std::uint32_t key;  // with its quotes
+  std::uint32_t whole;
+};
+
+struct PackedField {
+  std::string_view key;
+  std::string_view whole;
+
+  std::string_view name() const { return key.substr(1, key.size() - 2); }
+  std::string_view value() const { return whole.substr(key.size() + 1); }
+};
+
+PackedField take_field(std::string_view& packed) {
+  PackedSizes sizes{};
+  std::memcpy(&sizes, packed.data(), sizeof sizes);
+  const char* start = packed.data() + sizeof sizes;
+  packed.remove_prefix(sizeof sizes + sizes.whole);
+  return {{start, sizes.key}, {start, sizes.whole}};
+}
+
+bool has_name(Span<Field> fields, std::string_view escaped_name) {
+  return std::ranges::any_of(fields, [&](const Field& field) {
+    if (is_plain(field.name)) return field.name == escaped_name;
+    InlineBuffer<64> escaped;
+    append_escaped(escaped, field.name, Escaping::json_string);
+    return escaped.view() == escaped_name;
+  });
+}
+
+template <class AppendKey>
+void pack_field(Buffer& out, AppendKey append_key, const Value& value) {
+  const std::size_t sizes_at = out.size();
+  const std::size_t start = sizes_at + sizeof(PackedSizes);
+  out.advance_to(out.room(sizeof(PackedSizes)) + sizeof(PackedSizes));
+  append_key();
+  const std::size_t key_size = out.size() - start;
+  out.push_back(':');
+  append_json(out, value);
+  if (out.size() - start > UINT32_MAX) throw std::length_error("a field is larger than 4 GiB");
+  const PackedSizes sizes{static_cast<std::uint32_t>(key_size),
+                          static_cast<std::uint32_t>(out.size() - start)};
+  std::memcpy(out.data() + sizes_at, &sizes, sizeof sizes);
+}
+
+void append_real(Buffer& out, const Value& value) {
+  const std::size_t start = out.size();
+  if (std::isnan(value.real)) {
+    out.append("\"NaN\"");
+  } else if (std::isinf(value.real)) {
+    out.append(value.real > 0 ? "\"Infinity\"" : "\"-Infinity\"");
+  } else if (value.kind == Kind::float32) {
+    append_number(out, static_cast<float>(value.real));
+  } else {
+    append_number(out, value.real);
+  }
+  keep_point(out, start);
+}
+
+/// Items are each followed by a comma, so the last comma gives way to the bracket.
+void close_with(Buffer& out, char bracket) {
+  if (out.view().back() == ',') out.shrink_to(out.size() - 1);
+  out.push_back(bracket);
+}
+
+}  // namespace
+
+void append_json(Buffer& out, const Value& value) {
+  switch (value.kind) {
+    case Kind::null:
+      return out.append("null");
+    case Kind::boolean:
+      return out.append(value.natural != 0 ? "true" : "false");
+    case Kind::character: {
+      const auto letter = static_cast<char>(value.natural);
+      return append_json_string(out, {&letter, 1});
+    }
+    case Kind::integer:
+      return append_number(out, value.integer);
+    case Kind::natural:
+      return append_number(out, value.natural);
+    case Kind::float32:
+    case Kind::float64:
+    case Kind::decimal:
+      return append_real(out, value);
+    case Kind::pointer:
+      return out.advance_to(fmt::format_to(out.room(32), FMT_COMPILE("\"{}\""), value.pointer));
+    case Kind::text:
+      return append_json_string(out, {value.text.data, value.text.size});
+    case Kind::duration:
+      return append_microseconds(out, value.integer);
+    case Kind::json:
+      return append_escaped(out, {value.text.data, value.text.size}, Escaping::json_text);
+    case Kind::list:
+      out.push_back('[');
+      value.list.append_items(value.list.items, out);
+      return close_with(out, ']');
+  }
+}
+
+void detail::append_list_item(Buffer& out, const Value& item) {
+  append_json(out, item);
+  out.push_back(',');
+}
+
+void pack_fields(Buffer& out, Span<Field> fields) {
+  for (const Field& field : fields) {
+    pack_field(out, [&] { append_json_string(out, field.name); }, field.value);
+  }
+}
+
+void pack_within(Buffer& out, std::string_view packed, std::size_t budget) {
+  const std::size_t limit = out.size() + budget;
+  while (!packed.empty() && out.size() < limit) {
+    const char* start = packed.data();
+    const PackedField field = take_field(packed);
+    // Half of what is left, so that the fields after a huge one survive too.
+    const std::size_t share = (limit - out.size()) / 2;
+    if (field.whole.size() <= share) {
+      out.append({start, packed.data()});
+    } else if (field.key.size() < share / 2) {
+      const std::string cut = std::string(cut_to(field.value(), share / 4)) + "...";
+      pack_field(out, [&] { out.append(field.key); }, to_value(cut));
+    }
+  }
+}
+
+bool has_field(std::string_view packed, std::string_view escaped_name) {
+  while (!packed.empty()) {
+    if (take_field(packed).name() == escaped_name) return true;
+  }
+  return false;
+}
+
+bool is_packed(std::string_view packed) {
+  while (packed.size() >= sizeof(PackedSizes)) {
+    PackedSizes sizes{};
+    std::memcpy(&sizes, packed.data(), sizeof sizes);
+    if (sizes.key < 2 || sizes.whole <= sizes.key || sizes.whole > packed.size() - sizeof sizes) {
+      return false;
+    }
+    const auto is_control = [](unsigned char byte) { return byte < ' '; };
+    if (std::ranges::any_of(take_field(packed).whole, is_control)) return false;
+  }
+  return packed.empty();
+}
+
+void append_object(Buffer& out, std::string_view packed, Span<Field> fields, bool keep_shadowed) {
+  out.push_back('{');
+  while (!packed.empty()) {
+    const PackedField field = take_field(packed);
+    if (has_field(packed, field.name())) continue;
+    if (!has_name(fields, field.name())) {
+      out.append(field.whole);
+    } else if (keep_shadowed) {
+      out.append(field.key.substr(0, field.key.size() - 1));
+      out.append("_\":");
+      out.append(field.value());
+    } else {
+      continue;
+    }
+    out.push_back(',');
+  }
+  for (const Field& field : fields) {
+    append_json_string(out, field.name);
+    out.push_back(':');
+    detail::append_list_item(out, field.value);
+  }
+  close_with(out, '}');
+}
+
+void BoundFields::add(Span<Field> fields) {
+  InlineBuffer<512> merged;
+  for (std::string_view rest = packed_; !rest.empty();) {
+    const char* start = rest.data();
+    if (!has_name(fields, take_field(rest).name())) merged.append({start, rest.data()});
+  }
+  pack_fields(merged, fields);
+  packed_ = merged.view();
+}
+
+}  // namespace logcore

@@ -1,0 +1,24 @@
+// Filling a format with its arguments.
+#pragma once
+
+#include <logcore/content.h>
+
+#include "text/escape.h"
+
+namespace logcore {
+
+void append_formatted(Buffer& out, const Content& content);
+
+/// Appends the message unescaped. One that cannot be formatted says so instead.
+inline void append_message(Buffer& out, const Content& content) {
+  if (content.plan == nullptr && content.formatter == nullptr) {
+    out.append(content.message);
+  } else {
+    append_formatted(out, content);
+  }
+}
+
+/// Call inside `catch (...)`.
+std::string describe_exception();
+
+}  // namespace logcore
