@@ -1,0 +1,95 @@
+// A process's open events. They lie in its board and nowhere else, so held steps survive a kill.
+#pragma once
+
+#include <mutex>
+
+#include "inflight/label.h"
+#include "journal/board.h"
+
+namespace logcore {
+
+/// Appends one part. `append_label` and `append_message` write those into `out`.
+template <class AppendLabel, class AppendMessage>
+void append_part(Buffer& out, const Instant& time, int thread, AppendLabel append_label,
+                 AppendMessage append_message) {
+  const std::size_t start = out.size();
+  Part part{time, thread, 0, 0};
+  append_bytes_of(out, part);
+  append_label();
+  part.label_size = static_cast<std::uint32_t>(out.size() - start - sizeof part);
+  append_message();
+  part.message_size = out.size() - start - sizeof part - part.label_size;
+  std::memcpy(out.data() + start, &part, sizeof part);
+}
+
+struct PartView {
+  Instant time;
+  int thread;
+  std::string_view label;
+  std::string_view message;
+};
+
+/// Takes the first part off `parts`, if they hold a whole one.
+std::optional<PartView> take_part(std::string_view& parts);
+
+/// Appends the parts of one entry, which may be damaged or changing.
+void read_parts(const EventTable& table, std::uint32_t index, Buffer& out);
+
+/// Hold `mutex` for every call.
+class EventStore {
+ public:
+  using Index = std::uint32_t;
+  static constexpr Index kNone = UINT32_MAX;
+  static constexpr std::size_t kCapacity =
+      std::size_t{EventTable::kBlocks} * EventTable::kBlockSize;
+
+  /// How an event is found again. An Event object needs only its serial, and leaves these 0.
+  struct Identity {
+    std::uint64_t id = 0;
+    std::uint64_t first_step = 0;
+    int thread = 0;
+  };
+
+  std::mutex mutex;
+
+  /// Takes the open events along. With no table they are forgotten, and none can be opened.
+  void move_to(EventTable* table);
+  bool has_table() const { return table_ != nullptr; }
+  Index entries_used() const { return table_ != nullptr ? table_->entries_used.load() : 0; }
+  const EventTable& table() const { return *table_; }
+  const Identity& identity(Index index) const { return local_[index].identity; }
+  std::uint64_t serial(Index index) const {
+    return index < entries_used() ? table_->entries[index].serial.load() : 0;
+  }
+  std::size_t size(Index index) const { return table_->entries[index].size; }
+
+  Index find(std::uint64_t id, int thread) const;
+  /// Of one id, or of all.
+  Index oldest(std::optional<std::uint64_t> id = {}) const;
+
+  /// These do nothing, and say so, if there is no room.
+  Index open(const Identity& identity, std::string_view parts, Nanos now, Nanos stall_time);
+  bool append(Index index, std::string_view parts, Nanos now);
+
+  /// Keeps the first `size` bytes of an event's parts.
+  void shrink(Index index, std::size_t size);
+  void close(Index index);
+
+ private:
+  struct Local {
+    Identity identity;
+    std::uint16_t last_block;
+  };
+
+  bool has_room(std::size_t size, std::size_t more) const;
+  std::uint16_t take_block();
+  void give_back(std::uint16_t first, std::uint16_t last, std::size_t count);
+
+  EventTable* table_ = nullptr;
+  std::array<Local, EventTable::kEntries> local_{};
+  std::uint32_t blocks_touched_ = 0;
+  std::size_t blocks_given_back_ = 0;
+  std::uint16_t first_given_back_ = 0;
+};
+
+}  // namespace logcore

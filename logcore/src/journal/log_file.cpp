@@ -1,0 +1,89 @@
+#include "journal/log_file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "os/folder.h"
+
+namespace logcore {
+
+Descriptor open_log(const std::string& path) {
+  constexpr mode_t kAsUmaskAllows = 0666;
+  const auto open = [&] {
+    return Descriptor::open(path, O_RDWR | O_APPEND | O_CREAT, kAsUmaskAllows);
+  };
+  Descriptor file = open();
+  if (file || errno != ENOENT) return file;
+  std::error_code error;
+  std::filesystem::create_directories(folder_of(path), error);
+  errno = error.value();
+  return error ? Descriptor() : open();
+}
+
+bool LogFile::acquire() {
+  // Whoever had the lock before us may have moved the file, any number of times.
+  constexpr int kMostMoves = 100;
+  struct stat status{};
+  if (!file_.intact()) file_ = open_log(path_);
+  for (int moves = 0; file_ && moves < kMostMoves; ++moves) {
+    lock();
+    if (::stat(path_.c_str(), &status) == 0 && FileId::of(status) == file_.id()) break;
+    Descriptor successor = open_log(path_);
+    if (!successor || successor.id() == file_.id()) {
+      // A file that was moved aside is better than none, unless it was deleted.
+      if (!file_.intact(status) || status.st_nlink == 0) close();
+      break;
+    }
+    release();
+    file_ = std::move(successor);
+  }
+  size_ = static_cast<std::uint64_t>(status.st_size);
+  acquired_ = static_cast<bool>(file_);
+  return acquired_;
+}
+
+// The lock only keeps other journals from passing the size limit or rotating twice, so no record
+// waits long for it.
+void LogFile::lock() {
+  int error = 0;
+  retry_for(lock_was_refused_ ? 0 : kSecond, [&] {
+    error = ::flock(file_.number(), LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+    return error != EWOULDBLOCK;
+  });
+  lock_was_refused_ = error != 0;
+  if (lock_was_refused_) header_.note(Trouble::lock, error);
+}
+
+void LogFile::release() {
+  const int error = errno;
+  if (file_ && ::flock(file_.number(), LOCK_UN) != 0 && !lock_was_refused_) close();
+  acquired_ = false;
+  errno = error;
+}
+
+void LogFile::close() {
+  file_.close();
+  acquired_ = false;
+}
+
+std::size_t LogFile::append(std::string_view bytes) {
+  const std::size_t written = write_all(file_.number(), bytes);
+  size_ += written;
+  return written;
+}
+
+bool LogFile::truncate(std::uint64_t size) {
+  if (::ftruncate(file_.number(), static_cast<off_t>(size)) != 0) return false;
+  size_ = size;
+  return true;
+}
+
+bool LogFile::ends_mid_line() const {
+  std::string last;
+  return size_ > 0 && read_at(file_.number(), size_ - 1, 1, last) && !last.empty() && last != "\n";
+}
+
+}  // namespace logcore
