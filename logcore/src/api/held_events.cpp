@@ -1,0 +1,109 @@
+// Events by id, whose steps are held until their END.
+#include <logcore/event.h>
+
+#include "api/event_steps.h"
+
+namespace logcore {
+namespace {
+
+using Index = EventStore::Index;
+
+/// Never 0, which marks an Event object's entry. Two of 1,024 open ids do not share 63 bits.
+std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text) | 1; }
+
+void write_steps(Visit& visit, Level level, std::string_view id, std::string_view parts) {
+  const auto event = take_part(parts);
+  if (!event) return;
+  const Nanos start = event->time.monotonic;
+  Nanos previous = start;
+  while (const auto step = take_part(parts)) {
+    const Nanos time = step->time.monotonic;
+    write_step(visit, level, id, *step,
+               {time - previous, parts.empty() ? std::optional(time - start) : std::nullopt});
+    previous = time;
+  }
+}
+
+void write_lone_step(Visit& visit, Level level, std::string_view id, std::string_view part) {
+  if (const auto step = take_part(part)) write_step(visit, level, id, *step, {});
+}
+
+void hold(Visit& visit, const Origin& origin, Text id, Text step, std::string_view part) {
+  EventStore& store = Process::events();
+  const EventStore::Identity identity{hash_of(id), hash_of(step), visit.thread().id};
+  const Nanos now = visit.now().monotonic;
+  const std::scoped_lock lock(store.mutex);
+  if (!store.has_table()) return;
+
+  Index index = store.find(identity.id, identity.thread);
+  if (index != EventStore::kNone && store.identity(index).first_step == identity.first_step) {
+    evict(visit, std::exchange(index, EventStore::kNone), "restarted");
+  }
+  // One step that could never be held must not cost the other events their place.
+  const bool holdable = part.size() < EventStore::kCapacity / 2;
+  if (index != EventStore::kNone) {
+    if (holdable && make_room(visit, index, [&] { return store.append(index, part, now); })) return;
+    evict(visit, index, "evicted");
+  }
+  InlineBuffer<512> parts;
+  append_event(parts, visit.now(), identity.thread, origin, id, {});
+  parts.append(part);
+  const auto open = [&] {
+    return store.open(identity, parts.view(), now, EventEntry::kDefaultStallTime) !=
+           EventStore::kNone;
+  };
+  if (!holdable || !make_room(visit, EventStore::kNone, open)) {
+    report_cut_short(visit, parts.view(), "evicted");
+  }
+}
+
+}  // namespace
+
+void event_log(const Channel& channel, Text id, Text step, const Content& content) noexcept {
+  if (!channel.enabled(Level::critical)) return;
+  guarded([&] {
+    const SafeContent safe(content);
+    Visit visit(Visit::Purpose::running_work);
+    if (!visit) return;
+    const ChannelOrigin origin(channel);
+    InlineBuffer<512> part;
+    append_step(part, visit, *origin, step, *safe);
+    if (visit.interrupting()) {  // the interrupted call may hold the store's lock
+      write_lone_step(visit, Level::warn, id, part.view());
+    } else {
+      hold(visit, *origin, id, step, part.view());
+    }
+  });
+}
+
+void event_end(const Channel& channel, Level level, Text id, Text step,
+               const Content& content) noexcept {
+  if (!channel.enabled(Level::critical)) return;
+  guarded([&] {
+    const bool selected = channel.enabled(level);
+    const Content nothing;
+    const SafeContent safe(selected ? content : nothing);
+    Visit visit;
+    if (!visit) return;
+    InlineBuffer<512> last;
+    if (selected) append_step(last, visit, *ChannelOrigin(channel), step, *safe);
+    if (visit.interrupting()) return write_lone_step(visit, level, id, last.view());
+
+    EventStore& store = Process::events();
+    const std::uint64_t hash = hash_of(id);
+    const std::scoped_lock lock(store.mutex);
+    Index index = store.find(hash, visit.thread().id);
+    if (index == EventStore::kNone) index = store.oldest(hash);
+    if (index == EventStore::kNone) return write_lone_step(visit, level, id, last.view());
+    // The steps stay in the store until they are written, so that a kill cannot lose them.
+    if (selected) {
+      InlineBuffer<1024> parts;
+      read_parts(store.table(), index, parts);
+      parts.append(last.view());
+      write_steps(visit, level, id, parts.view());
+    }
+    store.close(index);
+  });
+}
+
+}  // namespace logcore

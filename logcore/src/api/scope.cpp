@@ -1,0 +1,90 @@
+#include <logcore/scope.h>
+
+#include <exception>
+
+#include "process/visit.h"
+#include "text/names.h"
+
+namespace logcore {
+
+void Scope::begin(const Channel& channel, Level level, Text name, Span<Field> fields) noexcept {
+  if (running_) end();
+  if (level == Level::disabled || (!channel.watched() && !channel.enabled(level))) return;
+  guarded([&] {
+    Visit visit(Visit::Purpose::running_work);
+    if (!visit) return;
+    ThreadState& thread = visit.thread();
+    label_.shrink_to(0);
+    begin_label(label_, *ChannelOrigin(channel), name);
+    label_.append(visit.context());
+    pack_fields(label_, fields);
+
+    failed_ = false;
+    level_ = level;
+    verdict_ = channel.verdict;
+    exceptions_ = std::uncaught_exceptions();
+    start_ = visit.now().monotonic;
+    depth_ = thread.scopes.depth();
+    thread_ = visit.interrupting() ? 0 : thread.id;
+    frame_ =
+        visit.interrupting() ? ScopeStack::kNoFrame : thread.scopes.begin(label_.view(), start_);
+    if (frame_ == ScopeStack::kNoFrame || !thread.scopes.shown()) thread.counts.unnoted.add();
+    running_ = true;
+    if (channel.enabled(Level::trace)) [[unlikely]]
+      mark(visit, "enter ");
+  });
+}
+
+void Scope::add(Span<Field> fields) noexcept {
+  if (!running_) return;
+  const std::size_t size = label_.size();
+  try {
+    pack_fields(label_, fields);
+  } catch (...) {
+    label_.shrink_to(size);
+  }
+}
+
+void Scope::end() noexcept {
+  if (!std::exchange(running_, false)) return;
+  guarded([&] {
+    Visit visit;
+    const Instant& now = visit.now();
+    const bool same_thread = visit.thread().id == thread_ && !visit.interrupting();
+    const bool failed = failed_ || (same_thread && std::uncaught_exceptions() > exceptions_);
+    const Level level = failed ? std::max(level_, Level::err) : level_;
+    const Label label = Label::of(label_.view());
+    const int threshold = visit.thread().settings_serial == verdict_.serial
+                              ? verdict_.threshold
+                              : visit.filter().threshold(label.origin);
+    // The record comes first, so that a kill in between cannot make the scope vanish.
+    if (visit && static_cast<int>(level) >= threshold) {
+      guarded([&] {
+        const std::array own{duration_field("dur_us", now.monotonic - start_),
+                             field("depth", depth_), field("error", true)};
+        // An `error` of the caller's says more than ours.
+        const bool flagged = failed && !has_field(label.fields, "error");
+        const Content content(label.name, {own.data(), flagged ? own.size() : own.size() - 1});
+        visit.write({now.wall, level, label.origin, content, label.fields, true});
+        if (threshold == static_cast<int>(Level::trace)) mark(visit, "exit ");
+      });
+    }
+    if (same_thread) [[likely]] {
+      visit.thread().scopes.end(frame_, now.monotonic);
+    } else if (const Process::Lock process; ThreadState* owner = process->threads.find(thread_)) {
+      owner->scopes.end_from_elsewhere(frame_, now.monotonic);
+    }
+  });
+}
+
+void Scope::mark(Visit& visit, Text word) {
+  const Label label = Label::of(label_.view());
+  InlineBuffer<128> message;
+  message.append(word);
+  message.append(label.name);
+  const std::array own{field("depth", depth_)};
+  visit.write({visit.now().wall, Level::trace, label.origin, Content(message.view(), own),
+               label.fields, true});
+}
+
+}  // namespace logcore

@@ -1,0 +1,106 @@
+#include "process/visit.h"
+
+#include "text/message.h"
+#include "text/names.h"
+
+namespace logcore {
+namespace {
+
+/// For ITEX_VERBOSE, which shows each warning once. Forgets when two texts share a place.
+bool was_shown_before(const Record& record) {
+  static std::array<std::atomic<std::size_t>, 4096> shown{};
+  InlineBuffer<512> text;
+  text.append(name_of(record.origin.component));
+  text.append(record.origin.sub);
+  append_message(text, record.content);
+  const std::size_t hash = std::hash<std::string_view>()(text.view());
+  return shown[hash % shown.size()].exchange(hash) == hash;
+}
+
+}  // namespace
+
+void count_dropped() noexcept {
+  if (known_thread_state != nullptr) known_thread_state->counts.dropped.add();
+}
+
+void Visit::refresh(Purpose purpose) {
+  if (interrupting()) {
+    // The interrupted call may be using the thread's settings and output, so both must stay.
+    if (!thread().output) {
+      thread().interrupted_settings = thread().settings;
+      Process::Lock()->refresh_output(thread());
+    }
+  } else if (purpose == Purpose::record) {
+    Process::Lock()->refresh_output(thread());
+  } else {
+    Process::Lock()->refresh_lane(thread());
+  }
+  now_ = system_now();
+}
+
+void Visit::check(Purpose purpose) {
+  const Output::Condition condition = thread().output->check(now_);
+  if (condition != Output::Condition::good) {
+    Process::Lock()->mend(*thread().output, condition);
+    refresh(purpose);
+  }
+  tell_losses();
+}
+
+void Visit::tell_losses() {
+  if (!*this || thread().output->untold_losses == 0) return;
+  const std::uint64_t lost = thread().output->untold_losses.exchange(0);
+  const std::array fields{field("lost", lost)};
+  const Content content("records were lost because the log could not be written", fields);
+  const Record record{now_.wall, Level::warn, {Component::runtime, "log"}, content};
+  if (lost > 0 && deliver(thread().id, record) == Delivery::dropped) {
+    thread().output->untold_losses += lost;
+  }
+}
+
+inline Delivery Visit::deliver(int author_thread, const Record& record) {
+  ThreadState& state = thread();
+  LineBuffer line;
+  if (!interrupting() && author_thread == state.id && state.encoder) [[likely]] {
+    state.encoder->encode(line, record);
+  } else {
+    Encoder(state.format, {state.author.rank, state.author.pid, author_thread})
+        .encode(line, record);
+  }
+  return state.output->write(line.view(), interrupting());
+}
+
+void Visit::write_as(int author_thread, const Record& record) {
+  ThreadState& state = thread();
+  if (record.level >= Level::warn && state.settings->warn_once && was_shown_before(record)) return;
+  const Delivery delivery = deliver(author_thread, record);
+  if (delivery == Delivery::dropped) [[unlikely]] {
+    state.counts.dropped.add();
+    ++state.output->untold_losses;
+    return;
+  }
+  state.counts.written.add();
+  if (delivery == Delivery::after_waiting) state.counts.waited.add();
+}
+
+// Such a name is ALL, has a sub-component of its own, or is no component at all.
+void ChannelOrigin::resolve(std::string_view name, std::string_view sub) {
+  const std::string_view first = name.substr(0, name.find('/'));
+  const auto component = component_named(first);
+  if (component || equal_ignoring_case(first, "ALL")) {
+    name.remove_prefix(std::min(first.size() + 1, name.size()));
+  }
+  joined_.append(name);
+  if (!name.empty() && !sub.empty()) joined_.push_back('/');
+  joined_.append(sub);
+  origin_ = {component.value_or(Component::app), joined_.view()};
+}
+
+void SafeContent::format() {
+  append_message(message_, *content_);
+  const BoundFields* bound = content_->bound;
+  content_ = &formatted_.emplace(message_.view(), content_->fields);
+  formatted_->bound = bound;
+}
+
+}  // namespace logcore
