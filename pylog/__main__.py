@@ -1,0 +1,5 @@
+"""`python -m pylog` is the `pylog` command."""
+
+from pylog.cli import main
+
+main()
