@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "inflight/running.h"
+#include "inflight/report.h"
 #include "journal/drain.h"
 
 namespace logcore {
@@ -18,8 +18,11 @@ class StallWatch {
     Mapping board;
     std::uint32_t owner = 0;
     std::map<Activity, Running> stalled;  // keyed without the stall time, which may change
+    Nanos told_idle_since = 0;
   };
 
+  bool write(int slot, const Report& report);
+  void name_idle_ranks(const Instant& now);
   void look_at(int slot, Watched& watched, bool live, const Instant& now);
 
   Drain& drain_;

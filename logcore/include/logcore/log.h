@@ -2,6 +2,7 @@
 #pragma once
 
 #include <logcore/event.h>
+#include <logcore/gauge.h>
 #include <logcore/macros.h>
 #include <logcore/scope.h>
 #include <logcore/settings.h>

@@ -32,6 +32,12 @@ LOGCORE_API double get_log_rotate_file_size();
 /// In MB, or -1 when splitting is off.
 LOGCORE_API double get_log_split_file_size();
 
+/// IPEX_LOG_CHECK_NAN, for hooks that can see an operator's outputs.
+LOGCORE_API bool get_check_nan();
+
+/// Calls `listener` after each change of settings, on the thread that made it, holding no lock.
+LOGCORE_API void on_settings_change(void (*listener)() noexcept);
+
 inline void set_log_level(Text level) { configure({{"level", level}}); }
 inline void set_log_level(int level) { set_log_level(std::to_string(level)); }
 inline void set_log_level(Level level) { set_log_level(static_cast<int>(level)); }

@@ -4,7 +4,17 @@
 
 namespace logcore {
 
-void configure(Span<Setting> changes) { Process::Lock()->configure(changes); }
+void configure(Span<Setting> changes) {
+  Process::Lock()->configure(changes);
+  const auto listeners = Process::Lock()->listeners;
+  for (const auto listener : listeners) listener();
+}
+
+void on_settings_change(void (*listener)() noexcept) {
+  Process::Lock()->listeners.push_back(listener);
+}
+
+bool get_check_nan() { return Process::Lock()->settings().check_nan; }
 
 std::string given_setting(Text name) { return Process::Lock()->settings().given(key_named(name)); }
 

@@ -65,6 +65,14 @@ Report Report::resumed(const Running& running, Nanos stalled_for, const Instant&
   return {running, Level::warn, "resumed", now, {seconds_field("resumed_after_s", stalled_for)}};
 }
 
+Report Report::idle(const Running& last, const Instant& now) {
+  return {last,
+          Level::warn,
+          "idle after",
+          now,
+          {seconds_field("idle_s", elapsed(last.start, now.monotonic))}};
+}
+
 Report Report::running(const Running& running, Nanos progress, const Instant& now) {
   return {running,
           Level::info,

@@ -13,6 +13,8 @@ class Report {
   static Report unfinished(const Running& running, Level level, Text cause, const Instant& now);
   static Report stalled(const Running& running, Nanos progress, const Instant& now);
   static Report resumed(const Running& running, Nanos stalled_for, const Instant& now);
+  /// Of a rank that is in no scope while another has stalled.
+  static Report idle(const Running& last, const Instant& now);
   static Report running(const Running& running, Nanos progress, const Instant& now);
 
   Report(const Report&) = delete;

@@ -34,6 +34,14 @@ std::vector<Running> running_scopes(const Lane& lane) {
   return scopes;
 }
 
+void add_gauges(Running& running, const Board& board) {
+  InlineBuffer<512> fields;
+  for (const GaugeEntry& gauge : board.gauges) {
+    if (gauge.is_set != 0) pack_fields(fields, {field(gauge.name.view(), gauge.value.load())});
+  }
+  running.fields.insert(0, fields.view());  // first, so that the work's own fields win
+}
+
 Activity activity_of(const Board& board, bool is_event, std::uint32_t index) {
   if (!is_event) {
     const Lane& lane = board.lanes[index];
@@ -74,6 +82,7 @@ std::vector<Running> running_in(const Board& board, const Activity& activity) {
     running = running_scopes(board.lanes[activity.index]);
   }
   if (activity_of(board, activity.is_event, activity.index) != activity) running.clear();
+  for (Running& work : running) add_gauges(work, board);
   return running;
 }
 
@@ -84,6 +93,24 @@ std::vector<Running> all_running(const Board& board) {
   }
   std::ranges::stable_sort(all, {}, &Running::start);
   return all;
+}
+
+std::optional<Running> last_scope_if_idle(const Board& board) {
+  const Lane* latest = nullptr;
+  for (const Lane& lane :
+       Span(board.lanes.data(), std::min<std::size_t>(board.lanes_used, board.lanes.size()))) {
+    if (lane.thread != 0 && lane.used > 0) return std::nullopt;
+    if (latest == nullptr || lane.progress > latest->progress) latest = &lane;
+  }
+  if (latest == nullptr) return std::nullopt;
+  const std::string copy(latest->frames.data(), latest->frames.size());
+  Frame frame{};
+  std::memcpy(&frame, copy.data(), sizeof frame);
+  const auto label = Label::checked(std::string_view(copy).substr(sizeof frame, frame.label_size));
+  if (!label) return std::nullopt;
+  Running last = make_running(*label, latest->thread, latest->progress, {});
+  add_gauges(last, board);
+  return last;
 }
 
 std::optional<Running> running_event(std::string_view parts) {

@@ -43,6 +43,9 @@ std::vector<Running> running_in(const Board& board, const Activity& activity);
 /// Oldest first, so that a report ends with the innermost.
 std::vector<Running> all_running(const Board& board);
 
+/// What a process that is in no scope was in last. Its `start` is when that ended.
+std::optional<Running> last_scope_if_idle(const Board& board);
+
 /// From an event's parts.
 std::optional<Running> running_event(std::string_view parts);
 

@@ -86,7 +86,8 @@ bool ScopeStack::show_on(Board& board, int thread) {
   if (index == board.lanes.size()) return false;
   shown_ = &board.lanes[index];
   shown_->used = 0;
-  std::memcpy(shown_->frames.data(), own_.frames.data(), used_);
+  std::memcpy(shown_->frames.data(), own_.frames.data(),
+              std::max<std::size_t>(used_, frame_at(own_, 0).size()));
   publish(own_.progress);
   shown_->thread = thread;
   board.lanes_used = std::max(lanes, index + 1);
@@ -101,6 +102,7 @@ void ScopeStack::hide() {
 void ScopeStack::forget() {
   shown_ = nullptr;
   used_ = depth_ = ended_elsewhere_ = 0;
+  frame_at(own_, 0) = {};
 }
 
 }  // namespace logcore

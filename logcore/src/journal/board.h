@@ -32,7 +32,7 @@ struct Frame {
   std::size_t size() const { return sizeof(Frame) + ((label_size + 7U) & ~7U); }
 };
 
-/// One thread's running scopes, outermost first.
+/// One thread's running scopes, outermost first. With none, the last one's frame is still there.
 struct Lane {
   std::atomic<std::int32_t> thread;  // 0 if free
   std::atomic<std::uint32_t> used;
@@ -69,6 +69,18 @@ struct EventTable {
   alignas(64) std::array<std::array<char, kBlockSize>, kBlocks> blocks;
 };
 
+struct GaugeEntry {
+  StoredText<32> name;
+  std::atomic<std::uint32_t> is_set;
+  std::atomic<std::int64_t> value;
+
+  void set(std::int64_t number) {
+    value.store(number, std::memory_order_relaxed);
+    is_set.store(1, std::memory_order_release);
+  }
+};
+using Gauges = std::array<GaugeEntry, 16>;
+
 struct Board {
   StartupLines startup;
   std::int32_t rank;
@@ -78,6 +90,7 @@ struct Board {
   std::atomic<Nanos> stall_time;
   StoredText<kLongestSetting> filter;
   StoredText<kLongestSetting> pattern;
+  Gauges gauges;
   std::atomic<std::uint32_t> lanes_used;
   alignas(4096) std::array<Lane, 256> lanes;
   EventTable events;

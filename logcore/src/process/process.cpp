@@ -96,6 +96,7 @@ void Process::switch_to(std::shared_ptr<Output> output, const Destination& desti
       const std::scoped_lock lock(events().mutex);
       events().move_to(output ? &output->board().events : nullptr);
     }
+    if (output) show_gauges(output->board());
     if (output_) output_->close();
     if (!output_ || destination.path != destination_.path) startup_.mark_unwritten();
     if (output && output->lacks_slot()) ++threads.other_counts().unnoted;
@@ -107,6 +108,14 @@ void Process::switch_to(std::shared_ptr<Output> output, const Destination& desti
     startup_.write_to(*output_, *settings_, threads.other_counts());
   }
   publish();
+}
+
+void Process::show_gauges(Board& board) {
+  for (std::size_t index = 0; index < gauges_.size(); ++index) {
+    board.gauges[index].name.assign(gauges_[index].name.view());
+    board.gauges[index].value = gauges_[index].value.load();
+    board.gauges[index].is_set = gauges_[index].is_set.load();
+  }
 }
 
 /// Their END will be filtered out, so they would stay open for ever.

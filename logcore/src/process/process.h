@@ -25,8 +25,9 @@ class Process {
   };
 
   static ReentrantMutex& mutex();
-  /// These two need no Lock.
+  /// These need no Lock, except to name a gauge.
   static EventStore& events() { return *event_store_; }
+  static Gauges& gauges() { return gauges_; }
   static bool writes_may_block() { return may_block_.load(std::memory_order_relaxed); }
 
   const Settings& settings() const { return *settings_; }
@@ -34,6 +35,8 @@ class Process {
   void announce(Text sub, Text message, Span<Field> fields);
   /// Null if nothing is open.
   std::shared_ptr<Output> output() const { return output_; }
+
+  static void show_gauges(Board& board);
 
   void refresh_settings(ThreadState& thread) const;
   /// Opens the output if this is its first use.
@@ -46,6 +49,7 @@ class Process {
   void shut_down();
 
   Threads threads;
+  std::vector<void (*)() noexcept> listeners;
 
  private:
   Process();
@@ -59,6 +63,7 @@ class Process {
   void publish();
 
   static inline EventStore* event_store_ = nullptr;
+  static inline Gauges gauges_{};
   static inline std::atomic<bool> may_block_{true};
 
   std::shared_ptr<const Settings> settings_;

@@ -117,6 +117,7 @@ void Settings::interpret() {
   read(Key::ranks, rank_logs, [&](auto& text) { return ranks_include(text, std::max(rank, 0)); });
   read(Key::stall_seconds, stall_time, parse_seconds);
   read(Key::sync, sync, parse_switch);
+  read(Key::check_nan, check_nan, parse_switch);
   filter = Filter(filter_text, rank_logs ? level : Level::disabled);
 }
 

@@ -21,10 +21,11 @@ enum class Key : std::uint8_t {
   ranks,
   stall_seconds,
   sync,
+  check_nan,
 };
-constexpr std::array<std::string_view, 10> kSettingNames{
-    "level",        "component", "output", "rotate_size",   "split_size",
-    "rotate_count", "format",    "ranks",  "stall_seconds", "sync"};
+constexpr std::array<std::string_view, 11> kSettingNames{
+    "level",  "component", "output",        "rotate_size", "split_size", "rotate_count",
+    "format", "ranks",     "stall_seconds", "sync",        "check_nan"};
 
 /// Throws std::invalid_argument.
 Key key_named(std::string_view name);
@@ -43,6 +44,7 @@ struct SettingValues {
   Format format;
   Nanos stall_time = 120 * kSecond;
   bool sync = false;
+  bool check_nan = false;
   bool warn_once = false;
   int rank = Author::kNoRank;
 };
