@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 #include <stdexcept>
 #include <thread>
 
@@ -27,7 +28,10 @@ void close_device() noexcept {
   exiting = true;
   while (users > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   try {
-    if (const auto drain = pending_drain.exchange(nullptr)) drain();
+    if (const auto drain = pending_drain.exchange(nullptr)) {
+      // Waiting in this thread, whose thread-locals are destroyed, corrupts the driver's heap.
+      std::async(std::launch::async, drain).get();
+    }
   } catch (const std::exception& error) {
     IPEX_ERR_LOG("RUNTIME", "device", "work failed during exit: {}", error.what());
   }
