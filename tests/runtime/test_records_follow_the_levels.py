@@ -1,5 +1,7 @@
 """What the runtime writes at each level, and that it never waits in order to write it."""
 
+from itertools import accumulate
+
 import pytest
 
 PRELUDE = """
@@ -118,3 +120,11 @@ for _ in range(3): turn.wait()
 def test_the_runtime_and_pylog_share_one_library(job):
     maps = job.run(PRELUDE + "ones(1)\nprint(open('/proc/self/maps').read())").stdout
     assert len({line.split()[-1] for line in maps.splitlines() if "liblogcore" in line}) == 1
+
+
+def test_no_more_than_64_launches_are_unfinished(job):
+    program = "x, y = ones(3000, 3000), ones(1)\nxpu.matmul(x, x)\nfor _ in range(200): xpu.relu(y)"
+    job.run(PRELUDE + program, level="DEBUG", component="OPS/dnnl")
+    unfinished = list(accumulate(-1 if name == "kernel" else 1 for name in job.messages()))
+    assert max(unfinished) <= 64
+    assert (len(unfinished), unfinished[-1]) == (2 * 201, 0)
