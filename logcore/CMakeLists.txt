@@ -51,6 +51,7 @@ target_link_libraries(logcore INTERFACE $<BUILD_INTERFACE:spdlog::spdlog_header_
 # nodelete: threads, fork handlers and exit all call into it after a dlclose.
 target_link_options(logcore PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/exports.map)
+set_target_properties(logcore PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/exports.map)
 
 file(GLOB writer_sources CONFIGURE_DEPENDS writer/*.cpp)
 add_executable(logcore-writer ${writer_sources})
