@@ -34,7 +34,9 @@ Descriptor::Descriptor(int number) {
   // for O_ASYNC, which we never ask for, is a label that stays with our open file.
   static std::atomic<unsigned> opened{0};
   constexpr unsigned kSignals = 64;
-  ::fcntl(number, F_SETSIG, static_cast<int>((opened++ % kSignals) + 1));
+  if (::fcntl(number, F_GETSIG) == 0) {  // the writer's journal keeps the mark its starter knows
+    ::fcntl(number, F_SETSIG, static_cast<int>((opened++ % kSignals) + 1));
+  }
   mark_ = ::fcntl(number, F_GETSIG);
   number_ = number;
   id_ = FileId::of(status);
