@@ -51,6 +51,10 @@ void Process::configure(Span<Setting> changes) {
   settings_ = std::move(next);
   switch_to(std::move(output), destination);
   forget_unselected_events();
+  // Other threads take their running scopes along when they next log. This one may not do so soon.
+  if (ThreadState* thread = known_thread_state; thread != nullptr && !thread->busy) {
+    refresh_output(*thread);
+  }
 }
 
 void Process::announce(Text sub, Text message, Span<Field> fields) {
