@@ -28,5 +28,5 @@ def try_compile(source, output, *options, link=True):
 
 def build(source, output, *options, link=True):
     result = try_compile(source, output, *options, link=link)
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0, result.stderr[:3000]
     return output

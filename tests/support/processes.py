@@ -8,7 +8,13 @@ import time
 from pathlib import Path
 
 RANK_VARIABLES = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "HOROVOD_RANK", "SLURM_PROCID")
-PRELUDE = "import os, signal, sys, threading, time, pylog\nlog = pylog.get_logger()\n"
+PRELUDE = """
+import os, signal, sys, threading, time, pylog
+log = pylog.get_logger()
+def meet_the_test():
+    print("ready", flush=True)
+    sys.stdin.readline()
+"""
 
 
 def environment(env=None, **settings):
