@@ -1,0 +1,56 @@
+"""What the benchmarks share: clean environments, interleaved rounds, and a table."""
+
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+ROUNDS = 7
+
+
+def environment(**settings: object) -> dict[str, str]:
+    """`level="INFO"` becomes IPEX_LOG_LEVEL=INFO, and nothing else is set."""
+    clean = {k: v for k, v in os.environ.items() if not k.startswith(("IPEX_", "ITEX_"))}
+    return clean | {f"IPEX_LOG_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+def output_of(command: Sequence[object], **settings: object) -> str:
+    words = list(map(str, command))
+    return subprocess.check_output(words, env=environment(**settings), text=True)
+
+
+def build(name: str, folder: Path, *options: str) -> Path:
+    flags = shlex.split(output_of([sys.executable, "-m", "pylog", "config", "--cflags", "--libs"]))
+    source = Path(__file__).parent / "programs" / f"{name}.cpp"
+    output_of(
+        ["g++", "-std=c++17", "-O3", "-DNDEBUG", source, "-o", folder / name, *options, *flags]
+    )
+    return folder / name
+
+
+def medians(runs: Mapping[str, Callable[[], float]], rounds: int = ROUNDS) -> dict[str, float]:
+    """Each runs once a round, so that a busy moment of the machine falls on all alike."""
+    results = [{name: run() for name, run in runs.items()} for _ in range(rounds)]
+    return {name: statistics.median(result[name] for result in results) for name in runs}
+
+
+def take_lines(folder: Path, expected: int) -> None:
+    """Checks that the logs here hold `expected` lines besides the settings, and deletes them."""
+    count = 0
+    for path in folder.glob("*.log"):
+        text = path.read_bytes()
+        count += (
+            text.count(b"\n")
+            - text.count(b"\tRUNTIME/settings\t")
+            - text.count(b'"sub":"settings"')
+        )
+        path.unlink()
+    if count != expected:
+        raise SystemExit(f"{count} lines were written, not {expected}")
+
+
+def row(measure: str, result: str, target: str = "") -> None:
+    print(f"{measure:<44}{result:<52}{target}".rstrip(), flush=True)
