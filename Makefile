@@ -1,0 +1,58 @@
+PYTHON ?= python3
+VENV ?= .venv
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+# Through the shell, since make looks for a lone command on the PATH that it was started with.
+SHELL := /usr/bin/env bash
+
+HAS_RUNTIME := $(filter x86_64,$(shell uname -m))
+EDITABLE := pip install --quiet --no-build-isolation -Ccmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
+CORE_SOURCES := $(shell find logcore pylog/native -type f) CMakeLists.txt pyproject.toml
+RUNTIME_SOURCES := $(shell find runtime -type f -not -name '*.pyc')
+INSTALLED := $(VENV)/core.done $(if $(HAS_RUNTIME),$(VENV)/runtime.done)
+
+.PHONY: demo test test-system lint sanitize fuzz torture bench clean
+
+demo: $(INSTALLED)
+	rm -rf demo
+	IPEX_LOG_LEVEL=INFO IPEX_LOG_OUTPUT=demo/ipex.log IPEX_LOG_ROTATE_SIZE=1 python \
+	  $(if $(HAS_RUNTIME),samples/resnet18.py --repeat 80,samples/hello.py)
+	tail -n 8 demo/ipex.log
+	ls -l demo
+
+test: $(INSTALLED) $(VENV)/dev.done
+	pytest -m 'not system'
+
+test-system: $(INSTALLED) $(VENV)/dev.done
+	pytest -m system
+
+lint sanitize fuzz: $(INSTALLED) $(VENV)/dev.done
+	tools/$@
+
+torture: $(VENV)/core.done
+	python tests/torture.py
+
+bench: $(INSTALLED) $(VENV)/dev.done
+	python benchmarks/cpp_speed.py
+	python benchmarks/python_speed.py
+	python benchmarks/writer_cost.py
+	$(if $(HAS_RUNTIME),python benchmarks/runtime_overhead.py)
+
+clean:
+	rm -rf $(VENV) build demo
+
+$(VENV)/build.done: requirements/build.txt
+	$(PYTHON) -m venv $(VENV)
+	pip install --quiet -r $<
+	touch $@
+
+$(VENV)/dev.done: requirements/dev.txt $(VENV)/build.done
+	pip install --quiet -r $<
+	touch $@
+
+$(VENV)/core.done: $(CORE_SOURCES) $(VENV)/build.done
+	$(EDITABLE) -Cbuild-dir=build/core -e .
+	touch $@
+
+$(VENV)/runtime.done: $(RUNTIME_SOURCES) $(VENV)/core.done
+	$(EDITABLE) -e './runtime[samples]'
+	touch $@
