@@ -5,7 +5,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-import tokenspeed_spdlog
+import tokenspeed_spdlog  # type: ignore[import-untyped]
 from harness import build, medians, output_of, row, take_lines
 
 # Few enough that ten files of 10 MB still hold every line, so that they can be counted.

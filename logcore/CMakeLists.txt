@@ -28,7 +28,7 @@ target_link_libraries(logcore_options INTERFACE spdlog::spdlog_header_only Threa
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-# Batches of files compile several times faster, and the record's path is inlined across them.
+# Batches of files compile several times faster, and calls are inlined within them.
 option(LOGCORE_UNITY "Compile the sources in batches" ON)
 set(CMAKE_UNITY_BUILD ${LOGCORE_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)

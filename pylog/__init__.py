@@ -41,7 +41,7 @@ __all__ = [
     "stats",
 ]
 
-# The name alone satisfies type checkers; importing typing would double the time `import pylog` takes.
+# Type checkers need only the name, and importing typing would double our import time.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pylog import xpu as xpu

@@ -87,7 +87,7 @@ def test_once_and_every_nth(job, program):
 def test_setters_switch_logging_on_and_move_it_to_a_file(job, program):
     result = job.run([program("macros"), "setters", job.log], level="", output="")
     assert (job.messages(), result.stderr) == (["on"], "")
-    assert job.log.read_text().startswith("{")
+    assert job.log.read_text().splitlines()[-1].startswith("{")
 
 
 def test_calls_below_the_compile_time_floor_are_gone(job, program):

@@ -44,6 +44,7 @@ def test_a_signal_handler_may_log_in_the_middle_of_a_record(job, program, output
     assert (text.count("APP/main"), text.count("APP/handler")) == (in_main, in_handler)
 
 
+@pytest.mark.unsanitized  # ASan does not clear the stack that a cancellation unwinds
 def test_a_cancelled_thread_is_not_cancelled_inside_the_library(job, program):
     job.run([program("hosts"), "cancelled"])
     assert job.messages() == ["with a cancellation pending"]

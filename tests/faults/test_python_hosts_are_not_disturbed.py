@@ -59,7 +59,8 @@ def test_a_host_with_no_descriptor_to_spare_runs_on(job):
 def test_the_host_gets_no_thread_and_no_signal_handler(job):
     code = """
         def look():
-            return [l for l in open("/proc/self/status") if l.startswith(("Threads", "SigCgt", "SigIgn", "SigBlk"))]
+            wanted = ("Threads", "SigCgt", "SigIgn", "SigBlk")
+            return [line for line in open("/proc/self/status") if line.startswith(wanted)]
         before = look()
         with log.event("work"): log.info("x"); pylog.flush()
         assert look() == before, (look(), before)
@@ -106,7 +107,8 @@ def test_daemon_threads_and_atexit_may_log_during_exit(job, options):
             def __str__(self): time.sleep(0); return "slow"
         def work(value):
             while True: log.info("{} {}", value, [1], value=[2])
-        for value in (1, 2, Slow(), Slow()): threading.Thread(target=work, args=(value,), daemon=True).start()
+        for value in (1, 2, Slow(), Slow()):
+            threading.Thread(target=work, args=(value,), daemon=True).start()
         atexit.register(log.warning, "atexit")
         time.sleep(0.02)
     """

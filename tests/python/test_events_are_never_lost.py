@@ -128,9 +128,12 @@ def test_a_change_of_path_flushes_and_takes_open_events_along(job):
 
 
 def test_an_event_whose_component_is_switched_off_is_not_reported_later(job):
-    job.run(
-        "log.event_log('id', 'a'); pylog.set_log_component('OPS'); log.event_end(2, 'id', 'b'); pylog.set_log_component('ALL')"
-    )
+    code = """
+        log.event_log("id", "a")
+        with pylog.configure(component="OPS"):
+            log.event_end("INFO", "id", "b")
+    """
+    job.run(code)
     assert job.records() == []
 
 

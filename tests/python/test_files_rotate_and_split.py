@@ -61,7 +61,11 @@ def test_any_file_name_splits(job, name):
 
 
 def test_tail_follows_across_rotations(job):
-    code = "for batch in range(30):\n for n in range(1000): log.info('{} {}', batch * 1000 + n, 'x' * 100)\n meet_the_test()"
+    code = """
+        for batch in range(30):
+            for n in range(1000): log.info("{} {}", batch * 1000 + n, "x" * 100)
+            meet_the_test()
+    """
     job.log.touch()
     with subprocess.Popen(
         ["tail", "-F", "-n+1", job.log],
@@ -103,7 +107,7 @@ def test_a_record_shows_with_no_flush_and_flush_needs_no_wait(job):
 
 
 def test_sync_writes_before_the_call_returns_with_no_writer(job):
-    host = faults.ready(job.start("log.info('x'); meet_the_test()", sync=1))
+    faults.ready(job.start("log.info('x'); meet_the_test()", sync=1))
     assert (job.messages(), processes.writers(job.folder)) == (["x"], [])
 
 

@@ -166,8 +166,9 @@ def test_a_change_applies_at_once_on_every_thread_in_both_languages(job, extensi
                 meeting.wait(); meeting.wait()
         threads = [threading.Thread(target=work) for _ in range(3)]
         for thread in threads: thread.start()
-        for change in (lambda: pylog.set_log_component("OPS"), lambda: native.native_set_level(b"ERR"), int):
-            meeting.wait(); change(); meeting.wait()
+        meeting.wait(); pylog.set_log_component("OPS"); meeting.wait()
+        meeting.wait(); native.native_set_level(b"ERR"); meeting.wait()
+        meeting.wait(); meeting.wait()
         assert pylog.get_log_level() == 4
     """
     job.run(extension + textwrap.dedent(code))

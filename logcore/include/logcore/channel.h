@@ -14,7 +14,7 @@ enum class Level : std::int8_t { disabled = -1, trace, debug, info, warn, err, c
 enum class Component : std::uint8_t { ops, syngraph, memory, runtime, app, other };
 
 /// What the filter says of one component and sub-component.
-struct Verdict {
+struct alignas(8) Verdict {  // aligned, or clang makes its atomic a library call
   static constexpr std::uint8_t kOff = 6;
 
   std::uint32_t serial;  // of the settings it was reached under; never 0

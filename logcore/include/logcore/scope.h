@@ -35,6 +35,7 @@ class Scope {
   bool running() const noexcept { return running_; }
 
  private:
+  bool end_unwritten();
   void mark(Visit& visit, Text word);
 
   bool running_ = false;

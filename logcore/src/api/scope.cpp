@@ -1,7 +1,5 @@
 #include <logcore/scope.h>
 
-#include <exception>
-
 #include "process/visit.h"
 #include "text/names.h"
 
@@ -22,7 +20,7 @@ void Scope::begin(const Channel& channel, Level level, Text name, Span<Field> fi
     failed_ = false;
     level_ = level;
     verdict_ = channel.verdict;
-    exceptions_ = std::uncaught_exceptions();
+    exceptions_ = thread.exceptions->uncaught;
     start_ = visit.now().monotonic;
     depth_ = thread.scopes.depth();
     thread_ = visit.interrupting() ? 0 : thread.id;
@@ -45,13 +43,27 @@ void Scope::add(Span<Field> fields) noexcept {
   }
 }
 
+/// The usual end at level WARN, where a scope is only noted. False if there may be more to do.
+inline bool Scope::end_unwritten() {
+  const Presence presence;
+  ThreadState& thread = presence.thread();
+  const bool unwritten = static_cast<int>(level_) < verdict_.threshold &&
+                         Presence::is_current(verdict_.serial) && !failed_ &&
+                         thread.exceptions->uncaught <= exceptions_;
+  if (!unwritten || thread.id != thread_ || presence.interrupting()) return false;
+  thread.scopes.end(frame_, std::max(coarse_monotonic_now(), start_ + 1));
+  return true;
+}
+
 void Scope::end() noexcept {
   if (!std::exchange(running_, false)) return;
   guarded([&] {
+    if (end_unwritten()) return;
     Visit visit;
     const Instant& now = visit.now();
     const bool same_thread = visit.thread().id == thread_ && !visit.interrupting();
-    const bool failed = failed_ || (same_thread && std::uncaught_exceptions() > exceptions_);
+    const bool failed =
+        failed_ || (same_thread && visit.thread().exceptions->uncaught > exceptions_);
     const Level level = failed ? std::max(level_, Level::err) : level_;
     const Label label = Label::of(label_.view());
     const int threshold = visit.thread().settings_serial == verdict_.serial

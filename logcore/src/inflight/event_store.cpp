@@ -15,17 +15,6 @@ std::uint64_t last_serial = 0;
 
 }  // namespace
 
-std::optional<PartView> take_part(std::string_view& parts) {
-  Part part{};
-  if (parts.size() < sizeof part) return std::nullopt;
-  std::memcpy(&part, parts.data(), sizeof part);
-  const std::string_view rest = parts.substr(sizeof part);
-  if (part.label_size > rest.size() || part.message_size > rest.size() - part.label_size) return {};
-  parts = rest.substr(part.label_size + part.message_size);
-  return PartView{part.time, part.thread, rest.substr(0, part.label_size),
-                  rest.substr(part.label_size, part.message_size)};
-}
-
 void read_parts(const EventTable& table, std::uint32_t index, Buffer& out) {
   const EventEntry& entry = table.entries[index];
   std::size_t left = std::min<std::size_t>(entry.size, EventStore::kCapacity);

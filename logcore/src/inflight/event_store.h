@@ -14,7 +14,7 @@ void append_part(Buffer& out, const Instant& time, int thread, AppendLabel appen
                  AppendMessage append_message) {
   const std::size_t start = out.size();
   Part part{time, thread, 0, 0};
-  append_bytes_of(out, part);
+  out.advance_to(out.room(sizeof part) + sizeof part);
   append_label();
   part.label_size = static_cast<std::uint32_t>(out.size() - start - sizeof part);
   append_message();
@@ -30,7 +30,16 @@ struct PartView {
 };
 
 /// Takes the first part off `parts`, if they hold a whole one.
-std::optional<PartView> take_part(std::string_view& parts);
+inline std::optional<PartView> take_part(std::string_view& parts) {
+  Part part{};
+  if (parts.size() < sizeof part) return std::nullopt;
+  std::memcpy(&part, parts.data(), sizeof part);
+  const std::string_view rest = parts.substr(sizeof part);
+  if (part.label_size > rest.size() || part.message_size > rest.size() - part.label_size) return {};
+  parts = rest.substr(part.label_size + part.message_size);
+  return PartView{part.time, part.thread, rest.substr(0, part.label_size),
+                  rest.substr(part.label_size, part.message_size)};
+}
 
 /// Appends the parts of one entry, which may be damaged or changing.
 void read_parts(const EventTable& table, std::uint32_t index, Buffer& out);

@@ -15,18 +15,19 @@ struct LabelHead {
   std::uint32_t name_size;
 };
 
-template <class Plain>
-void append_bytes_of(Buffer& out, const Plain& value) {
-  out.append({reinterpret_cast<const char*>(&value), sizeof value});
-}
-
 /// The fields are appended after this.
-inline void begin_label(Buffer& out, const Origin& origin, std::string_view name) {
-  append_bytes_of(out, LabelHead{static_cast<std::uint32_t>(origin.component),
-                                 static_cast<std::uint32_t>(origin.sub.size()),
-                                 static_cast<std::uint32_t>(name.size())});
-  out.append(origin.sub);
-  out.append(name);
+[[gnu::always_inline]] inline void begin_label(Buffer& out, const Origin& origin,
+                                               std::string_view name) {
+  char* to = out.room(sizeof(LabelHead) + origin.sub.size() + name.size());
+  // Member by member: reading back a struct that was just built stalls the processor.
+  for (const std::size_t member :
+       {static_cast<std::size_t>(origin.component), origin.sub.size(), name.size()}) {
+    const auto narrow = static_cast<std::uint32_t>(member);
+    to = static_cast<char*>(std::memcpy(to, &narrow, sizeof narrow)) + sizeof narrow;
+  }
+  detail::copy_bytes(to, origin.sub.data(), origin.sub.size());
+  detail::copy_bytes(to + origin.sub.size(), name.data(), name.size());
+  out.advance_to(to + origin.sub.size() + name.size());
 }
 
 struct Label {

@@ -12,7 +12,8 @@ Frame& frame_at(Lane& lane, std::uint32_t offset) {
   return *reinterpret_cast<Frame*>(&lane.frames[offset]);
 }
 
-void write_frame(Lane& lane, std::uint32_t offset, const Frame& frame, std::string_view label) {
+[[gnu::always_inline]] inline void write_frame(Lane& lane, std::uint32_t offset, const Frame& frame,
+                                               std::string_view label) {
   frame_at(lane, offset) = frame;
   detail::copy_bytes(&lane.frames[offset + sizeof frame], label.data(), label.size());
 }

@@ -47,6 +47,11 @@ class Journal {
       return false;
     std::memcpy(ring_at(head), line.data(), line.size());
     header().head.store(head + line.size(), std::memory_order_release);
+    // The writer has had these cache lines since, and unlocking would wait for each one to come.
+    constexpr std::size_t kCacheLine = 64;
+    const char* next = ring_at(head + line.size());
+    for (std::size_t ahead = 1; ahead <= 4; ++ahead)
+      __builtin_prefetch(next + (ahead * kCacheLine), 1);
     return true;
   }
   /// The committed lines from `position` on.

@@ -31,7 +31,7 @@ struct Slot {
   enum class Phase : std::uint8_t { free, claimed, live, dead };
 
   /// The phase, under a count of the slot's owners, so that an old owner is not taken for a new.
-  struct State {
+  struct alignas(8) State {
     std::uint32_t owner;
     Phase phase;
     std::array<std::uint8_t, 3> unused{};

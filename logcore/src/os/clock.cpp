@@ -37,6 +37,8 @@ const bool kCounterIsInvariant = has_invariant_counter();
 
 Nanos monotonic_now() { return read_clock(CLOCK_MONOTONIC); }
 
+Nanos coarse_monotonic_now() { return read_clock(CLOCK_MONOTONIC_COARSE); }
+
 Instant system_now() { return {read_clock(CLOCK_REALTIME), monotonic_now()}; }
 
 Instant Clock::ask_system() {
@@ -64,7 +66,7 @@ Instant Clock::ask_system() {
 int utc_offset(std::int64_t seconds) {
   // Offsets change on the minute. Asking seldom also spares a forked child libc's time zone lock,
   // which one of the host's threads may have taken with it.
-  struct Known {
+  struct alignas(8) Known {
     std::uint32_t minute;
     std::uint16_t zone;
     std::int16_t offset_minutes;

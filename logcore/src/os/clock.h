@@ -17,6 +17,8 @@ struct Instant {
 };
 
 Nanos monotonic_now();
+/// Up to a scheduler tick behind, and cheaper even than Clock.
+Nanos coarse_monotonic_now();
 Instant system_now();
 
 /// One thread's clock. It asks the system once a millisecond, so it follows steps and slewing, and

@@ -157,6 +157,7 @@ void Process::refresh_output(ThreadState& thread) {
   if (output_) {
     thread.format = output_->format_for(*settings_);
     thread.encoder.emplace(thread.format, thread.author);
+    thread.handler_encoder.emplace(thread.format, thread.author);
     if (!thread.scopes.shown() && thread.scopes.depth() > 0)
       thread.scopes.show_on(output_->board(), thread.id);
   }

@@ -1,6 +1,7 @@
 // What each logging thread keeps, so that a record needs no lock but the journal's.
 #pragma once
 
+#include <cxxabi.h>
 #include <logcore/write.h>
 
 #include "inflight/scope_stack.h"
@@ -18,9 +19,17 @@ class Counter {
   std::atomic<std::uint64_t> value_{0};
 };
 
+/// std::uncaught_exceptions() without its two calls. The Itanium C++ ABI fixes this layout.
+struct ExceptionGlobals {
+  void* caught;
+  int uncaught;
+};
+
 struct ThreadState {
   bool busy = false;  // so a call that finds it set comes from a signal handler
   int* host_errno = &errno;
+  const ExceptionGlobals* exceptions =
+      reinterpret_cast<ExceptionGlobals*>(abi::__cxa_get_globals());
   int id = 0;
   Clock clock;
 
@@ -35,6 +44,7 @@ struct ThreadState {
   Author author;
   Format format;
   std::optional<Encoder> encoder;
+  std::optional<Encoder> handler_encoder;  // made ahead, since a signal handler must not allocate
 
   struct {
     Counter written, waited, dropped, unnoted;

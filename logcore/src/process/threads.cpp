@@ -23,7 +23,7 @@ void end_thread(void* state) {
 
 }  // namespace
 
-constinit thread_local ThreadState* known_thread_state = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState* known_thread_state = nullptr;
 
 // A key, not a thread_local object: its destructor runs after those of the host's thread_locals,
 // which may log, and never on the thread that calls exit.

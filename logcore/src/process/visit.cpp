@@ -61,11 +61,14 @@ void Visit::tell_losses() {
 inline Delivery Visit::deliver(int author_thread, const Record& record) {
   ThreadState& state = thread();
   LineBuffer line;
-  if (!interrupting() && author_thread == state.id && state.encoder) [[likely]] {
-    state.encoder->encode(line, record);
-  } else {
+  if (author_thread != state.id || !state.handler_encoder) [[unlikely]] {
     Encoder(state.format, {state.author.rank, state.author.pid, author_thread})
         .encode(line, record);
+  } else if (interrupting()) [[unlikely]] {
+    const Discreet no_second_handler;
+    state.handler_encoder->encode(line, record);
+  } else {
+    state.encoder->encode(line, record);
   }
   return state.output->write(line.view(), interrupting());
 }

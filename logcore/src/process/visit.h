@@ -55,7 +55,7 @@ class Visit : public Presence {
  public:
   enum class Purpose : std::uint8_t { record, running_work };
 
-  explicit Visit(Purpose purpose = Purpose::record) {
+  [[gnu::always_inline]] explicit Visit(Purpose purpose = Purpose::record) {
     ThreadState& state = thread();
     const bool fresh =
         is_current(purpose == Purpose::record ? state.output_serial : state.lane_serial);

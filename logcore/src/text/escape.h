@@ -18,7 +18,7 @@ enum class Escaping : std::uint8_t {
 };
 
 /// Whether `text` is printable ASCII with no quote or backslash, which every escaping leaves alone.
-inline bool is_plain(std::string_view text) {
+[[gnu::always_inline]] inline bool is_plain(std::string_view text) {
   using Bytes = signed char __attribute__((vector_size(16)));
   using Words = std::uint64_t __attribute__((vector_size(16)));
   const auto load = [&](std::size_t at, auto word) {
@@ -52,7 +52,8 @@ inline bool is_plain(std::string_view text) {
 
 void append_escaped_slowly(Buffer& out, std::string_view text, Escaping escaping);
 
-inline void append_escaped(Buffer& out, std::string_view text, Escaping escaping) {
+[[gnu::always_inline]] inline void append_escaped(Buffer& out, std::string_view text,
+                                                  Escaping escaping) {
   if (is_plain(text)) [[likely]] {
     out.append(text);
   } else {

@@ -41,14 +41,19 @@ bool has_name(Span<Field> fields, std::string_view escaped_name) {
 }
 
 template <class AppendKey>
-void pack_field(Buffer& out, AppendKey append_key, const Value& value) {
+[[gnu::always_inline]] inline void pack_field(Buffer& out, AppendKey append_key,
+                                              const Value& value) {
   const std::size_t sizes_at = out.size();
   const std::size_t start = sizes_at + sizeof(PackedSizes);
   out.advance_to(out.room(sizeof(PackedSizes)) + sizeof(PackedSizes));
   append_key();
   const std::size_t key_size = out.size() - start;
   out.push_back(':');
-  append_json(out, value);
+  if (value.kind == Kind::text) {  // the commonest, and worth a call less
+    append_json_string(out, {value.text.data, value.text.size});
+  } else {
+    append_json(out, value);
+  }
   if (out.size() - start > UINT32_MAX) throw std::length_error("a field is larger than 4 GiB");
   const PackedSizes sizes{static_cast<std::uint32_t>(key_size),
                           static_cast<std::uint32_t>(out.size() - start)};

@@ -8,22 +8,26 @@
 
 namespace logcore::detail {
 
+/// Copies `Width` to twice `Width` bytes, with two moves that may overlap.
+template <std::size_t Width>
+[[gnu::always_inline]] inline void copy_both_ends(char* to, const char* from, std::size_t size) {
+  std::memcpy(to, from, Width);
+  std::memcpy(to + size - Width, from + size - Width, Width);
+}
+
 /// memcpy without the call for short text, which is most of a record.
-inline void copy_bytes(char* to, const char* from, std::size_t size) noexcept {
-  const auto both_ends = [&](std::size_t width) {
-    std::memcpy(to, from, width);
-    std::memcpy(to + size - width, from + size - width, width);
-  };
+[[gnu::always_inline]] inline void copy_bytes(char* to, const char* from,
+                                              std::size_t size) noexcept {
   if (size > 32) {
     std::memcpy(to, from, size);
   } else if (size >= 16) {
-    both_ends(16);
+    copy_both_ends<16>(to, from, size);
   } else if (size >= 8) {
-    both_ends(8);
+    copy_both_ends<8>(to, from, size);
   } else if (size >= 4) {
-    both_ends(4);
+    copy_both_ends<4>(to, from, size);
   } else if (size > 0) {
-    both_ends(1);
+    copy_both_ends<1>(to, from, size);
     to[size / 2] = from[size / 2];
   }
 }
@@ -47,7 +51,7 @@ class Buffer {
   }
   void advance_to(char* end) noexcept { end_ = end; }
 
-  void append(std::string_view text) {
+  [[gnu::always_inline]] void append(std::string_view text) {
     char* to = room(text.size());
     copy_bytes(to, text.data(), text.size());
     end_ = to + text.size();
