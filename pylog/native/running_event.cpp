@@ -30,8 +30,8 @@ PyTypeObject* running_event_type = nullptr;
 void step(RunningEvent& running, const Arguments& arguments) {
   arguments.need(1, "step(step, message='', *args, **fields)");
   Converter converter;
-  // With logging off the step still marks the time, but nothing of the caller's is rendered.
-  const bool wanted = logcore::any_enabled(logcore::Level::critical);
+  // A step that nobody wants still marks the time, but nothing of the caller's is rendered.
+  const bool wanted = running.in_use || running.event.wants_steps();
   const logcore::Text id = wanted ? converter.text(arguments.positional[0]) : logcore::Text();
   const logcore::Content content =
       wanted ? converter.content(arguments.after(1)) : logcore::Content();

@@ -176,3 +176,32 @@ def test_two_journals_share_one_file_as_two_hosts_do(job, program):
     for host in hosts:
         processes.finish(host)
     assert numbered.check(job.log, 100 << 10) == 80_000
+
+
+@pytest.mark.system
+def test_on_a_containers_overlay_file_system(job):
+    code = """
+        import subprocess
+        child = "import os, pylog; pylog.get_logger().event_log('work', 'step'); os._exit(1)"
+        for n in range(1000): log.info("{}", n)
+        subprocess.run([sys.executable, "-c", child])
+        while "unfinished" not in open("ipex.log").read(): time.sleep(0.01)
+        assert [name for name in os.listdir() if name.endswith(".journal")]
+        os.system("cp ipex*.log ../..")
+    """
+    mount = (
+        "mkdir t && mount -t tmpfs none t && cd t && mkdir l u w m && "
+        'mount -t overlay -o lowerdir=l,upperdir=u,workdir=w none m && cd m && exec "$@"'
+    )
+    words = [
+        "unshare",
+        "--map-root-user",
+        "--mount",
+        "sh",
+        "-c",
+        mount,
+        "sh",
+        *processes.python(code),
+    ]
+    assert job.run(words, output="ipex.log", rotate_size="20KB", timeout=20).stderr == ""
+    assert job.messages() == [*map(str, range(1000)), "unfinished: work"]

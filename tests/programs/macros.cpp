@@ -68,6 +68,8 @@ SCENARIO(lazy) {
   IPEX_EVENT_LOG("MEMORY", "", "id", "step", "{}", ++evaluated);
   IPEX_DEBUG_EVENT_END("OPS", "", "id", "step", "{}", ++evaluated);
   IPEX_SCOPE(INFO, "MEMORY", "", "scope", field("n", ++evaluated));
+  logcore::Event event(logcore::channel("MEMORY"), logcore::Level::info, {"event"});
+  IPEX_EVENT_STEP(event, "step", "{}", ++evaluated);
   REQUIRE(evaluated == 0);
   IPEX_INFO_LOG("OPS", "", "{}", ++evaluated);
 }

@@ -257,7 +257,7 @@ def test_itex_verbose_is_a_preset(job, verbose, level, expected):
         for _ in range(2):
             pylog.get_logger("OPS").info("op")
             pylog.get_logger("MEMORY").info("alloc")
-            pylog.get_logger("MEMORY").warning("retry")
+            pylog.get_logger("RUNTIME").warning("retry")
     """
     job.run(code, level=level, env={"ITEX_VERBOSE": verbose})
     assert job.messages() == expected.split()

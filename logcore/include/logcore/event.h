@@ -45,7 +45,8 @@ class Event {
   LOGCORE_API void end() noexcept;
   /// Ends it at ERR, with the field `error`.
   LOGCORE_API void fail(Text error) noexcept;
-  bool running() const noexcept { return state_ != nullptr; }
+  /// Whether a step would be written or noted. If not, it need only be made to mark the time.
+  LOGCORE_API bool wants_steps() const noexcept;
 
  private:
   struct State;

@@ -52,8 +52,10 @@
 /// (event, step_id, format, args...): a formatted step of a logcore::Event.
 #define IPEX_EVENT_STEP(event, step_id, ...)                                     \
   do {                                                                           \
-    if (::logcore::Event& logcore_event = event; logcore_event.running()) {      \
+    if (::logcore::Event& logcore_event = event; logcore_event.wants_steps()) {  \
       static ::logcore::detail::Site logcore_site;                               \
       LOGCORE_GUARDED(logcore_event.step(step_id, LOGCORE_CONTENT(__VA_ARGS__))) \
+    } else {                                                                     \
+      logcore_event.step({});                                                    \
     }                                                                            \
   } while (false)

@@ -26,6 +26,7 @@ struct Event::State {
   std::uint64_t serial = 0;  // stays set after an eviction, so that it is reported only once
   std::size_t event_part_size = 0;
 
+  Channel selection() { return channel.get(name_of(component), sub); }
   bool is_noted() const { return serial != 0 && Process::events().serial(index) == serial; }
   void step(std::string_view id, const Content& content, Level at, bool last);
   void note(Visit& visit, std::string_view part);
@@ -33,7 +34,7 @@ struct Event::State {
 };
 
 void Event::State::step(std::string_view id, const Content& given, Level at, bool last) {
-  const Channel selection = channel.get(name_of(component), sub);
+  const Channel selection = this->selection();
   const bool noting = selection.watched() && !last;
   if (!noting && !selection.enabled(at) && serial == 0) {
     if (!last) previous_step = monotonic_now();
@@ -134,6 +135,12 @@ Event::Event(const Channel& channel, Level level, const Content& content,
 
 void Event::step(Text step, const Content& content) noexcept {
   if (state_ != nullptr) guarded([&] { state_->step(step, content, state_->level, false); });
+}
+
+bool Event::wants_steps() const noexcept {
+  if (state_ == nullptr) return false;
+  const Channel selection = state_->selection();
+  return selection.watched() || selection.enabled(state_->level);
 }
 
 void Event::end() noexcept {

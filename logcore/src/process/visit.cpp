@@ -6,9 +6,9 @@
 namespace logcore {
 namespace {
 
-/// For ITEX_VERBOSE, which shows each warning once. Forgets when two texts share a place.
-bool was_shown_before(const Record& record) {
-  static std::array<std::atomic<std::size_t>, 4096> shown{};
+bool is_held_back(const Record& record, Warnings warnings) {
+  if (warnings != Warnings::each_once) return warnings == Warnings::none;
+  static std::array<std::atomic<std::size_t>, 4096> shown{};  // two texts may share a place
   InlineBuffer<512> text;
   text.append(name_of(record.origin.component));
   text.append(record.origin.sub);
@@ -75,7 +75,7 @@ inline Delivery Visit::deliver(int author_thread, const Record& record) {
 
 void Visit::write_as(int author_thread, const Record& record) {
   ThreadState& state = thread();
-  if (record.level >= Level::warn && state.settings->warn_once && was_shown_before(record)) return;
+  if (record.level >= Level::warn && is_held_back(record, state.settings->warnings)) return;
   const Delivery delivery = deliver(author_thread, record);
   if (delivery == Delivery::dropped) [[unlikely]] {
     state.counts.dropped.add();

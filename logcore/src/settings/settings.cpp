@@ -133,7 +133,7 @@ void Settings::apply_preset() {
   const bool everything = step == kFilters.size();
   level = everything ? Level::trace : Level::info;
   filter_text = kFilters[step - 1];
-  warn_once = !everything;
+  if (!everything) warnings = step == 1 ? Warnings::none : Warnings::each_once;
 }
 
 }  // namespace logcore

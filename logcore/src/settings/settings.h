@@ -33,6 +33,9 @@ Key key_named(std::string_view name);
 constexpr std::int64_t kDefaultRotateSize = 10 * kMegabyte;
 constexpr std::int64_t kDefaultRotateCount = 9;
 
+/// ITEX_VERBOSE limits the records at WARN and above.
+enum class Warnings : std::uint8_t { all, each_once, none };
+
 /// What the given values mean.
 struct SettingValues {
   Level level = Level::disabled;
@@ -45,7 +48,7 @@ struct SettingValues {
   Nanos stall_time = 120 * kSecond;
   bool sync = false;
   bool check_nan = false;
-  bool warn_once = false;
+  Warnings warnings = Warnings::all;
   int rank = Author::kNoRank;
 };
 
