@@ -15,7 +15,7 @@ struct Shape {
 
 template <>
 struct fmt::formatter<Shape> : fmt::formatter<std::string> {
-  auto format(const Shape& shape, fmt::format_context& context) const {
+  fmt::appender format(const Shape& shape, fmt::format_context& context) const {
     if (shape.rows == -1) throw std::runtime_error("no rows");
     if (shape.rows == -2) IPEX_INFO_LOG("APP", "", "inner {}", shape);
     return fmt::format_to(context.out(), "{}x{}", shape.rows, shape.columns);

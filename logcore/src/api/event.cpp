@@ -28,7 +28,7 @@ struct Event::State {
 
   Channel selection() { return channel.get(name_of(component), sub); }
   bool is_noted() const { return serial != 0 && Process::events().serial(index) == serial; }
-  void step(std::string_view id, const Content& content, Level at, bool last);
+  void step(std::string_view id, const Content& given, Level at, bool last);
   void note(Visit& visit, std::string_view part);
   void forget(const Visit& visit) const;
 };

@@ -65,7 +65,9 @@ bool Drain::Turn::wait(std::uint64_t enough) {
   constexpr int kMostSlices = 200;
   bool held = false;
   const auto attempt = [&] {
-    return header_.tail >= enough || (held = header_.drain_mutex.try_lock());
+    if (header_.tail >= enough) return true;
+    held = header_.drain_mutex.try_lock();
+    return held;
   };
   for (int slices = 0; !attempt();) {
     const std::uint32_t turn = header_.turns;

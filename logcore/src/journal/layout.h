@@ -54,7 +54,7 @@ struct Receipt {
 
 /// The write in progress, so that whoever follows a killed drainer can see how far it got.
 struct Intent {
-  enum class Source : std::uint32_t { none, ring, direct };
+  enum class Source : std::uint8_t { none, ring, direct };
 
   std::atomic<Source> source;
   Receipt receipt;

@@ -61,7 +61,7 @@ void Visit::tell_losses() {
 inline Delivery Visit::deliver(int author_thread, const Record& record) {
   ThreadState& state = thread();
   LineBuffer line;
-  if (author_thread != state.id || !state.handler_encoder) [[unlikely]] {
+  if (author_thread != state.id || !state.encoder || !state.handler_encoder) [[unlikely]] {
     Encoder(state.format, {state.author.rank, state.author.pid, author_thread})
         .encode(line, record);
   } else if (interrupting()) [[unlikely]] {

@@ -128,8 +128,8 @@ void Encoder::append_line(Buffer& out, const Record& record) {
     append_text(out, record);
   } else if (style_ == Style::json) {
     append_json(out, record);
-  } else if (style_ == Style::pattern) {
-    append_pattern(out, record);
+  } else if (pattern_) {
+    append_pattern(out, record, *pattern_);
   } else {
     append_terminal(out, record);
   }
@@ -160,13 +160,13 @@ void Encoder::append_json(Buffer& out, const Record& record) {
   }
 }
 
-void Encoder::append_pattern(Buffer& out, const Record& record) {
+void Encoder::append_pattern(Buffer& out, const Record& record, Pattern& pattern) {
   InlineBuffer<64> origin;
   origin.append(name_of(record.origin.component));
   append_sub(origin, record);
   InlineBuffer<512> payload;
   append_message_columns(payload, record);
-  pattern_->append(out, record, timestamp_.offset_at(record.time), origin.view(), payload.view());
+  pattern.append(out, record, timestamp_.offset_at(record.time), origin.view(), payload.view());
 }
 
 void Encoder::append_terminal(Buffer& out, const Record& record) {

@@ -36,7 +36,7 @@ class Encoder {
   void append_line(Buffer& out, const Record& record);
   void append_text(Buffer& out, const Record& record);
   void append_json(Buffer& out, const Record& record);
-  void append_pattern(Buffer& out, const Record& record);
+  void append_pattern(Buffer& out, const Record& record, Pattern& pattern);
   void append_terminal(Buffer& out, const Record& record);
   void truncate(Buffer& line, const Record& record);
 
