@@ -15,6 +15,7 @@ include(cmake/dependencies.cmake)
 add_library(xpurt SHARED
   src/allocator.cpp
   src/arithmetic_ops.cpp
+  src/caller.cpp
   src/device.cpp
   src/kernel_ops.cpp
   src/lifetime.cpp

@@ -1,5 +1,6 @@
 #include "operator.h"
 
+#include <xpurt/caller.h>
 #include <xpurt/memory.h>
 
 #include <stdexcept>
@@ -22,6 +23,10 @@ Operator::Operator(Library library, const char* name, Inputs inputs, Kind kind)
   scope_.begin(channel, kind == Kind::inner ? logcore::Level::debug : logcore::Level::info, name,
                {field("inputs", label_.inputs), field("device", kDeviceLabel),
                 field("timed", kind == Kind::blocking ? "completion" : "launch")});
+  const std::vector<std::string>* stack = Caller::current_stack();
+  if (stack != nullptr && kind != Kind::inner && channel.enabled(logcore::Level::debug)) {
+    note({field("at", stack->front()), field("stack", *stack)});
+  }
 }
 
 std::vector<std::string> Operator::describe_inputs() const {

@@ -3,6 +3,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 #include <unistd.h>
+#include <xpurt/caller.h>
 #include <xpurt/runtime.h>
 
 #include <variant>
@@ -13,6 +14,24 @@ namespace py = pybind11;
 using py::literals::operator""_a;
 using xpurt::Pair;
 using xpurt::Tensor;
+
+std::vector<std::string> python_stack() {
+  constexpr std::size_t kDeepest = 16;
+  const py::object encode = py::module_::import("os").attr("fsencode");
+  std::vector<std::string> places;
+  py::object frame =
+      py::reinterpret_borrow<py::object>(reinterpret_cast<PyObject*>(PyEval_GetFrame()));
+  for (; frame && !frame.is_none() && places.size() < kDeepest; frame = frame.attr("f_back")) {
+    const py::str place =
+        py::str("{}:{}").format(frame.attr("f_code").attr("co_filename"), frame.attr("f_lineno"));
+    places.push_back(encode(place).cast<std::string>());
+  }
+  return places;
+}
+
+struct FromPython : xpurt::Caller {
+  FromPython() : Caller(python_stack) {}
+};
 
 /// Like py::gil_scoped_release, but safe in a daemon thread. Python before 3.14 unwinds one that
 /// wants the GIL back during exit, which aborts the process from inside a destructor.
@@ -30,6 +49,7 @@ class WithoutGil {
   }
 
  private:
+  FromPython caller_;  // found while the GIL is still held
   PyThreadState* thread_ = PyEval_SaveThread();
 };
 
@@ -84,7 +104,7 @@ void bind_tensor(py::module_& module) {
       .def_property_readonly("shape",
                              [](const Tensor& self) { return py::tuple(py::cast(self.shape())); })
       .def("numpy", to_numpy, "Wait for the values, and copy them into a new array.")
-      .def("reshape", &Tensor::reshape, "shape"_a,
+      .def("reshape", &Tensor::reshape, "shape"_a, py::call_guard<FromPython>(),
            "The same memory under another shape. One dimension may be -1.")
       .def("__repr__",
            [](const Tensor& self) { return "<Tensor " + xpurt::describe(self.shape()) + ">"; });

@@ -1,5 +1,6 @@
 """What the runtime writes at each level, and that it never waits in order to write it."""
 
+import sys
 from itertools import accumulate
 
 import pytest
@@ -23,6 +24,16 @@ def test_operators_name_their_library_and_what_was_timed(job):
     ]
     assert len(records) == 10
     assert all(record.fields["inputs"] == ["f32[2,3]"] for record in records)
+
+
+def test_debug_adds_the_calling_python_stack(job):
+    script = job.folder / "model.py"
+    script.write_text(PRELUDE + "def forward(x): return xpu.relu(x)\nforward(ones(2))")
+    for level in ("DEBUG", "INFO"):
+        job.run([sys.executable, script], level=level, component="OPS/dnnl")
+    at_debug, at_info = (record.fields for record in job.records() if record.message == "relu")
+    assert (at_debug["at"], at_debug["stack"]) == (f"{script}:5", [f"{script}:5", f"{script}:6"])
+    assert "at" not in at_info
 
 
 def test_start_up_information_shows_each_build_once(job):
