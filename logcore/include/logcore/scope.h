@@ -4,6 +4,8 @@
 #include <logcore/channel.h>
 #include <logcore/fields.h>
 
+#include <climits>
+
 namespace logcore {
 
 class Visit;
@@ -31,11 +33,14 @@ class Scope {
   LOGCORE_API void add(Span<Field> fields) noexcept;
   /// Makes the closing record an error although no exception is passing.
   void fail() noexcept { failed_ = true; }
+  /// Says that an exception which is passing is control flow, and no error.
+  void excuse() noexcept { exceptions_ = INT_MAX; }
   LOGCORE_API void end() noexcept;
   bool running() const noexcept { return running_; }
 
  private:
   bool end_unwritten();
+  void end_with_record() noexcept;
   void mark(Visit& visit, Text word);
 
   bool running_ = false;

@@ -9,14 +9,17 @@ void Scope::begin(const Channel& channel, Level level, Text name, Span<Field> fi
   if (running_) end();
   if (level == Level::disabled || (!channel.watched() && !channel.enabled(level))) return;
   guarded([&] {
+    // Before the clock is read: it is not the scope's work, and the copies below would stall on it.
+    label_.shrink_to(0);
+    begin_label(label_, *ChannelOrigin(channel), name);
+    if (Presence::context_provider.load(std::memory_order_relaxed) != nullptr) {
+      label_.append(Presence().context());
+    }
+    pack_fields(label_, fields);
+
     Visit visit(Visit::Purpose::running_work);
     if (!visit) return;
     ThreadState& thread = visit.thread();
-    label_.shrink_to(0);
-    begin_label(label_, *ChannelOrigin(channel), name);
-    label_.append(visit.context());
-    pack_fields(label_, fields);
-
     failed_ = false;
     level_ = level;
     verdict_ = channel.verdict;
@@ -45,20 +48,23 @@ void Scope::add(Span<Field> fields) noexcept {
 
 /// The usual end at level WARN, where a scope is only noted. False if there may be more to do.
 inline bool Scope::end_unwritten() {
+  ThreadState* thread = known_thread_state;
+  if (static_cast<int>(level_) >= verdict_.threshold || !Presence::is_current(verdict_.serial) ||
+      failed_ || thread == nullptr || thread->id != thread_ || thread->busy ||
+      thread->exceptions->uncaught > exceptions_) {
+    return false;
+  }
   const Presence presence;
-  ThreadState& thread = presence.thread();
-  const bool unwritten = static_cast<int>(level_) < verdict_.threshold &&
-                         Presence::is_current(verdict_.serial) && !failed_ &&
-                         thread.exceptions->uncaught <= exceptions_;
-  if (!unwritten || thread.id != thread_ || presence.interrupting()) return false;
-  thread.scopes.end(frame_, std::max(coarse_monotonic_now(), start_ + 1));
+  thread->scopes.end(frame_, std::max(coarse_monotonic_now(), start_ + 1));
   return true;
 }
 
 void Scope::end() noexcept {
-  if (!std::exchange(running_, false)) return;
+  if (std::exchange(running_, false) && !end_unwritten()) end_with_record();
+}
+
+[[gnu::noinline]] void Scope::end_with_record() noexcept {
   guarded([&] {
-    if (end_unwritten()) return;
     Visit visit;
     const Instant& now = visit.now();
     const bool same_thread = visit.thread().id == thread_ && !visit.interrupting();

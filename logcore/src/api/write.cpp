@@ -74,7 +74,9 @@ Stats stats() noexcept {
 bool writes_may_block() noexcept { return Process::writes_may_block(); }
 
 void set_context_provider(const BoundFields* (*provider)() noexcept) noexcept {
-  Visit::context_provider = provider;
+  Presence::context_provider = provider;
 }
+
+void set_sink(void (*sink)(Text line) noexcept) noexcept { Visit::sink = sink; }
 
 }  // namespace logcore

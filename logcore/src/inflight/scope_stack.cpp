@@ -12,40 +12,63 @@ Frame& frame_at(Lane& lane, std::uint32_t offset) {
   return *reinterpret_cast<Frame*>(&lane.frames[offset]);
 }
 
-[[gnu::always_inline]] inline void write_frame(Lane& lane, std::uint32_t offset, const Frame& frame,
-                                               std::string_view label) {
-  frame_at(lane, offset) = frame;
-  detail::copy_bytes(&lane.frames[offset + sizeof frame], label.data(), label.size());
+}  // namespace
+
+/// Never more than half of what is left, so that the innermost scope, which matters most, fits.
+inline std::size_t ScopeStack::room_for_label() const {
+  const std::size_t left = own_.frames.size() - used_;
+  return left < 2 * kShortestLabel ? 0 : std::min(left / 2, kLongestLabel);
 }
 
-}  // namespace
+inline void ScopeStack::push(std::string_view label, Nanos start) {
+  const Frame frame{start, top_, static_cast<std::uint16_t>(label.size()),
+                    static_cast<std::uint16_t>(depth()), 0};
+  Lane& mirror = shown_ != nullptr ? *shown_ : own_;
+  frame_at(own_, used_) = frame_at(mirror, used_) = frame;
+  // Both copies in one pass. A label is never shorter than a word, so the last may overlap.
+  const std::size_t offset = used_ + sizeof frame;
+  const auto copy_word = [&](std::size_t at) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, label.data() + at, sizeof word);
+    std::memcpy(&own_.frames[offset + at], &word, sizeof word);
+    std::memcpy(&mirror.frames[offset + at], &word, sizeof word);
+  };
+  const std::size_t last = label.size() - sizeof(std::uint64_t);
+  for (std::size_t at = 0; at < last; at += sizeof(std::uint64_t)) copy_word(at);
+  copy_word(last);
+  top_ = static_cast<std::uint16_t>(used_);
+  used_ += static_cast<std::uint32_t>(frame.size());
+}
+
+[[gnu::noinline]] bool ScopeStack::push_shortened(std::string_view label, Nanos start) {
+  if (room_for_label() == 0) return false;
+  InlineBuffer<kLongestLabel> shortened;
+  Label::of(label).append_shortened(shortened, room_for_label());
+  const bool fits = used_ + sizeof(Frame) + shortened.size() <= own_.frames.size();
+  if (fits) push(shortened.view(), start);
+  return fits;
+}
 
 std::uint32_t ScopeStack::begin(std::string_view label, Nanos start) {
   drop_ended();
-  const auto depth_now = static_cast<std::uint16_t>(depth());
+  bool noted = true;
+  if (label.size() <= room_for_label()) [[likely]] {
+    push(label, start);
+  } else {
+    noted = push_shortened(label, start);
+  }
   ++depth_;
-  // Never more than half of what is left, so that the innermost scope, which matters most, fits.
-  const std::size_t room = std::min((own_.frames.size() - used_) / 2, kLongestLabel);
-  InlineBuffer<kLongestLabel> shortened;
-  if (label.size() > room && room >= kShortestLabel) [[unlikely]] {
-    Label::of(label).append_shortened(shortened, room);
-    label = shortened.view();
-  }
-  const Frame frame{start, top_, static_cast<std::uint16_t>(label.size()), depth_now, 0};
-  const bool fits = label.size() <= 2 * room && used_ + frame.size() <= own_.frames.size();
-  if (fits) [[likely]] {
-    write_frame(own_, used_, frame, label);
-    if (shown_ != nullptr) write_frame(*shown_, used_, frame, label);
-    top_ = static_cast<std::uint16_t>(used_);
-    used_ += static_cast<std::uint32_t>(frame.size());
-  }
   publish(start);
-  return fits ? top_ : kNoFrame;
+  return noted ? top_ : kNoFrame;
 }
 
 void ScopeStack::end(std::uint32_t frame, Nanos now) {
   --depth_;
-  mark_ended(frame);
+  if (frame == top_) [[likely]] {
+    pop();
+  } else {
+    mark_ended(frame);
+  }
   drop_ended();
   publish(now);
 }
@@ -65,11 +88,15 @@ void ScopeStack::mark_ended(std::uint32_t frame) {
   std::atomic_ref(frame_at(own_, frame).ended).store(1, std::memory_order_release);
 }
 
-void ScopeStack::drop_ended() {
+inline void ScopeStack::pop() {
+  used_ = top_;
+  top_ = frame_at(own_, top_).previous;
+}
+
+inline void ScopeStack::drop_ended() {
   while (used_ > 0 &&
          std::atomic_ref(frame_at(own_, top_).ended).load(std::memory_order_acquire) != 0) {
-    used_ = top_;
-    top_ = frame_at(own_, top_).previous;
+    pop();
   }
 }
 

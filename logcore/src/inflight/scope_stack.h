@@ -26,6 +26,10 @@ class ScopeStack {
   void forget();
 
  private:
+  std::size_t room_for_label() const;
+  void push(std::string_view label, Nanos start);
+  bool push_shortened(std::string_view label, Nanos start);
+  void pop();
   void mark_ended(std::uint32_t frame);
   void drop_ended();
   void publish(Nanos now);

@@ -40,6 +40,15 @@ class Presence {
   /// A signal handler has broken into another call. This one must leave the thread's state alone.
   bool interrupting() const { return interrupting_; }
 
+  /// The packed fields of the caller's context.
+  std::string_view context() const {
+    const auto provider = context_provider.load(std::memory_order_relaxed);
+    const BoundFields* fields = provider == nullptr || interrupting() ? nullptr : provider();
+    return fields == nullptr ? std::string_view() : fields->packed();
+  }
+
+  static inline std::atomic<const BoundFields* (*)() noexcept> context_provider{nullptr};
+
   static bool is_current(std::uint32_t serial) {
     return serial == detail::settings_serial.load(std::memory_order_relaxed);
   }
@@ -72,23 +81,18 @@ class Visit : public Presence {
   explicit operator bool() const { return thread().output != nullptr; }
   const Instant& now() const { return now_; }
   const Filter& filter() const { return thread().settings->filter; }
-  /// The packed fields of the caller's context.
-  std::string_view context() const {
-    const auto provider = context_provider.load(std::memory_order_relaxed);
-    const BoundFields* fields = provider == nullptr || interrupting() ? nullptr : provider();
-    return fields == nullptr ? std::string_view() : fields->packed();
-  }
 
   void write(const Record& record) { write_as(thread().id, record); }
   void write_as(int author_thread, const Record& record);
   /// Writes how many records were dropped, if any were and the log takes it.
   void tell_losses();
 
-  static inline std::atomic<const BoundFields* (*)() noexcept> context_provider{nullptr};
+  static inline std::atomic<void (*)(Text) noexcept> sink{nullptr};
 
  private:
   void refresh(Purpose purpose);
   void check(Purpose purpose);
+  void copy_to_sink(int author_thread, const Record& record) const;
   Delivery deliver(int author_thread, const Record& record);
 
   Instant now_;

@@ -31,33 +31,41 @@ PackedField take_field(std::string_view& packed) {
   return {{start, sizes.key}, {start, sizes.whole}};
 }
 
-bool has_name(Span<Field> fields, std::string_view escaped_name) {
-  return std::ranges::any_of(fields, [&](const Field& field) {
-    if (is_plain(field.name)) return field.name == escaped_name;
-    InlineBuffer<64> escaped;
-    append_escaped(escaped, field.name, Escaping::json_string);
-    return escaped.view() == escaped_name;
-  });
-}
-
-template <class AppendKey>
-[[gnu::always_inline]] inline void pack_field(Buffer& out, AppendKey append_key,
+/// `name` is escaped already.
+[[gnu::always_inline]] inline void pack_field(Buffer& out, std::string_view name,
                                               const Value& value) {
   const std::size_t sizes_at = out.size();
-  const std::size_t start = sizes_at + sizeof(PackedSizes);
-  out.advance_to(out.room(sizeof(PackedSizes)) + sizeof(PackedSizes));
-  append_key();
-  const std::size_t key_size = out.size() - start;
-  out.push_back(':');
+  char* key = out.room(sizeof(PackedSizes) + name.size() + 3) + sizeof(PackedSizes);
+  key[0] = '"';
+  detail::copy_bytes(key + 1, name.data(), name.size());
+  std::memcpy(key + 1 + name.size(), "\":", 2);  // NOLINT(bugprone-not-null-terminated-result)
+  out.advance_to(key + name.size() + 3);
   if (value.kind == Kind::text) {  // the commonest, and worth a call less
     append_json_string(out, {value.text.data, value.text.size});
   } else {
     append_json(out, value);
   }
-  if (out.size() - start > UINT32_MAX) throw std::length_error("a field is larger than 4 GiB");
-  const PackedSizes sizes{static_cast<std::uint32_t>(key_size),
-                          static_cast<std::uint32_t>(out.size() - start)};
+  const std::size_t whole = out.size() - sizes_at - sizeof(PackedSizes);
+  if (whole > UINT32_MAX) throw std::length_error("a field is larger than 4 GiB");
+  const PackedSizes sizes{static_cast<std::uint32_t>(name.size() + 2),
+                          static_cast<std::uint32_t>(whole)};
   std::memcpy(out.data() + sizes_at, &sizes, sizeof sizes);
+}
+
+std::string escaped_name(std::string_view name) {
+  InlineBuffer<64> escaped;
+  append_escaped(escaped, name, Escaping::json_string);
+  return std::string(escaped.view());
+}
+
+[[gnu::noinline]] void pack_oddly_named(Buffer& out, const Field& field) {
+  pack_field(out, escaped_name(field.name), field.value);
+}
+
+bool has_name(Span<Field> fields, std::string_view name) {
+  return std::ranges::any_of(fields, [&](const Field& field) {
+    return is_plain(field.name) ? field.name == name : escaped_name(field.name) == name;
+  });
 }
 
 void append_real(Buffer& out, const Value& value) {
@@ -122,7 +130,11 @@ void detail::append_list_item(Buffer& out, const Value& item) {
 
 void pack_fields(Buffer& out, Span<Field> fields) {
   for (const Field& field : fields) {
-    pack_field(out, [&] { append_json_string(out, field.name); }, field.value);
+    if (is_plain(field.name)) [[likely]] {
+      pack_field(out, field.name, field.value);
+    } else {
+      pack_oddly_named(out, field);
+    }
   }
 }
 
@@ -137,7 +149,7 @@ void pack_within(Buffer& out, std::string_view packed, std::size_t budget) {
       out.append({start, packed.data()});
     } else if (field.key.size() < share / 2) {
       const std::string cut = std::string(cut_to(field.value(), share / 4)) + "...";
-      pack_field(out, [&] { out.append(field.key); }, to_value(cut));
+      pack_field(out, field.name(), to_value(cut));
     }
   }
 }
