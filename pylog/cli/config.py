@@ -1,12 +1,11 @@
 """`pylog config`: how to build C++ against the installed library."""
 
 import shlex
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pylog._core import native
+from pylog import _installation
 
 
 def config(
@@ -19,12 +18,10 @@ def config(
     """Print what a C++ build needs to use logcore."""
     if not (cflags or libs or cmakedir):
         raise typer.BadParameter("give --cflags, --libs or --cmakedir")
-    # In an editable install the built files are not beside this one.
-    root = Path(native.__file__).parent
-    flags = [f"-I{root / 'include'}"] if cflags else []
+    flags = _installation.compiler_flags() if cflags else []
     if libs:
-        flags += [f"-L{root / 'lib'}", f"-Wl,-rpath,{root / 'lib'}", "-llogcore", "-pthread"]
+        flags += _installation.linker_flags()
     if flags:
         print(shlex.join(flags))
     if cmakedir:
-        print(root / "lib" / "cmake" / "logcore")
+        print(_installation.ROOT / "lib" / "cmake" / "logcore")
