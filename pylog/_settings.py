@@ -9,7 +9,7 @@ from pylog._levels import LevelLike, LogLevel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from types import EllipsisType as Unchanged
 
     Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
@@ -34,10 +34,26 @@ def _export(name: str) -> None:
         os.environb.pop(variable, None)
 
 
+_listeners: list[Callable[[], None]] = []
+
+
+def on_change(listener: Callable[[], None]) -> None:
+    """Call `listener` before each Python setter returns, and soon after each C++ one."""
+    if not _listeners:
+        native.on_cpp_setter(_tell_listeners)
+    _listeners.append(listener)
+
+
+def _tell_listeners() -> None:
+    for listener in _listeners:
+        listener()
+
+
 def _apply(values: dict[str, bytes]) -> None:
     native.configure(values)
     for name in values:
         _export(name)
+    _tell_listeners()
 
 
 class Restorer:

@@ -36,11 +36,32 @@ auto get_without_gil(Get get) {
   return result;
 }
 
+thread_local bool in_python_setter = false;
+
+struct PythonSetterMark {
+  PythonSetterMark() { in_python_setter = true; }
+  ~PythonSetterMark() { in_python_setter = false; }
+};
+
 void configure(const std::map<std::string, std::string>& values) {
   std::vector<logcore::Setting> changes;
   changes.reserve(values.size());
   for (const auto& [name, value] : values) changes.push_back({name, value});
+  const PythonSetterMark mark;
   without_gil([&] { logcore::configure(changes); });
+}
+
+/// A C++ caller must not wait for the GIL, so the main thread calls `listener` when it next can.
+/// Call this once.
+void on_cpp_setter(py::function listener) {
+  static PyObject* const kept = listener.release().ptr();
+  logcore::on_settings_change([]() noexcept {
+    if (in_python_setter || Py_IsInitialized() == 0) return;
+    const auto call = [](void*) {
+      return py::reinterpret_steal<py::object>(PyObject_CallNoArgs(kept)) ? 0 : -1;
+    };
+    Py_AddPendingCall(call, nullptr);
+  });
 }
 
 void announce(const std::string& sub, const std::string& message, const py::dict& fields) {
@@ -74,6 +95,9 @@ PYBIND11_MODULE(_native, module) {
   module.attr("LoggerBase") = make_logger_type();
   module.attr("RunningEvent") = make_running_event_type();
   module.def("configure", configure);
+  module.def("on_cpp_setter", on_cpp_setter);
+  module.def("any_enabled",
+             [](py::handle level) { return logcore::any_enabled(to_level(level.ptr())); });
   module.def("given_setting", look_up<logcore::given_setting>);
   module.def("level_number",
              [](py::handle level) { return static_cast<int>(to_level(level.ptr())); });
