@@ -1,0 +1,46 @@
+// What the hook knows of the calling thread.
+#pragma once
+
+#include <logcore/views.h>
+
+#include <array>
+#include <cstdint>
+#include <exception>
+
+namespace pylog::torch_hook {
+
+/// An operator's name, copied: a block may outlive the library that defined its operator.
+class Name {
+ public:
+  void assign(std::string_view text) {
+    size_ = static_cast<std::uint8_t>(text.copy(bytes_.data(), bytes_.size()));
+  }
+  std::string_view view() const { return {bytes_.data(), size_}; }
+
+ private:
+  std::array<char, 63> bytes_{};
+  std::uint8_t size_ = 0;
+};
+
+/// Has no destructor, since tensors are still freed while a thread ends.
+struct Thread {
+  Name outermost;                // the running operator; empty if there is none
+  bool compiling = false;        // in torch.compile, whose operators only trace
+  bool faking = false;           // in an operator on fake tensors
+  bool checking_values = false;  // the NaN check's own tensors are not the program's
+
+  bool in_operator() const { return !outermost.view().empty(); }
+};
+
+inline constinit thread_local Thread this_thread;
+
+/// An exception of ours must not reach the program.
+template <class Work>
+void quietly(Work work) noexcept {
+  try {
+    work();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it costs a record, no more
+  }
+}
+
+}  // namespace pylog::torch_hook
