@@ -47,11 +47,12 @@ class Journal {
       return false;
     std::memcpy(ring_at(head), line.data(), line.size());
     header().head.store(head + line.size(), std::memory_order_release);
-    // The writer has had these cache lines since, and unlocking would wait for each one to come.
+    // The writer's core has had these cache lines since, and unlocking would wait for each one.
     constexpr std::size_t kCacheLine = 64;
-    const char* next = ring_at(head + line.size());
-    for (std::size_t ahead = 1; ahead <= 4; ++ahead)
-      __builtin_prefetch(next + (ahead * kCacheLine), 1);
+    constexpr std::size_t kAhead = 1024;
+    for (std::size_t at = 0; at < std::min(line.size(), kAhead); at += kCacheLine) {
+      prefetch_to_write(ring_at(head) + kAhead + at);
+    }
     return true;
   }
   /// The committed lines from `position` on.
@@ -75,6 +76,13 @@ class Journal {
   void retire_if_done() const;
 
  private:
+  static void prefetch_to_write(const char* address) {
+#ifdef __x86_64__
+    asm volatile("prefetchw %0" : : "m"(*address));  // the builtin needs -mprfchw to give this
+#else
+    __builtin_prefetch(address, 1);
+#endif
+  }
   char* ring_at(std::uint64_t position) const {
     return memory_.data() + kHeaderSize + (position % kRingSize);
   }

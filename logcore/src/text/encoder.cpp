@@ -58,8 +58,9 @@ void append_sub(Buffer& out, const Record& record) {
 }
 
 void append_escaped_message(Buffer& out, const Record& record, Escaping escaping) {
+  if (is_literal(record.content)) return append_escaped(out, record.content.message, escaping);
   const std::size_t start = out.size();
-  append_message(out, record.content);
+  append_formatted(out, record.content);
   escape_in_place(out, start, escaping);
 }
 

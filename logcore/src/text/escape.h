@@ -42,10 +42,10 @@ enum class Escaping : std::uint8_t {
     const std::uint64_t word = (std::uint64_t{load(0, 0U)} << 32) | load(size - 4, 0U);
     found = special(Bytes(Words{word, word}));
   } else if (size > 0) {
-    Bytes bytes = Bytes{} + load(0, static_cast<signed char>(0));
-    bytes[1] = text[size / 2];
-    bytes[2] = text[size - 1];
-    found = special(bytes);
+    const auto byte = [&](std::size_t at) { return std::uint64_t{load(at, std::uint8_t{})}; };
+    const std::uint64_t word =
+        (byte(0) * 0x0101010101010000) | (byte(size / 2) << 8) | byte(size - 1);
+    found = special(Bytes(Words{word, word}));
   }
   return (found[0] | found[1]) == 0;
 }

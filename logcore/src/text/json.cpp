@@ -31,20 +31,27 @@ PackedField take_field(std::string_view& packed) {
   return {{start, sizes.key}, {start, sizes.whole}};
 }
 
-/// `name` is escaped already.
-[[gnu::always_inline]] inline void pack_field(Buffer& out, std::string_view name,
-                                              const Value& value) {
-  const std::size_t sizes_at = out.size();
-  char* key = out.room(sizeof(PackedSizes) + name.size() + 3) + sizeof(PackedSizes);
+/// `"name":value`, where `name` is escaped already.
+[[gnu::always_inline]] inline void append_member(Buffer& out, std::string_view name,
+                                                 const Value& value) {
+  char* key = out.room(name.size() + 3);
   key[0] = '"';
   detail::copy_bytes(key + 1, name.data(), name.size());
-  std::memcpy(key + 1 + name.size(), "\":", 2);  // NOLINT(bugprone-not-null-terminated-result)
+  key[name.size() + 1] = '"';
+  key[name.size() + 2] = ':';
   out.advance_to(key + name.size() + 3);
   if (value.kind == Kind::text) {  // the commonest, and worth a call less
     append_json_string(out, {value.text.data, value.text.size});
   } else {
     append_json(out, value);
   }
+}
+
+[[gnu::always_inline]] inline void pack_field(Buffer& out, std::string_view name,
+                                              const Value& value) {
+  const std::size_t sizes_at = out.size();
+  out.advance_to(out.room(sizeof(PackedSizes)) + sizeof(PackedSizes));
+  append_member(out, name, value);
   const std::size_t whole = out.size() - sizes_at - sizeof(PackedSizes);
   if (whole > UINT32_MAX) throw std::length_error("a field is larger than 4 GiB");
   const PackedSizes sizes{static_cast<std::uint32_t>(name.size() + 2),
@@ -58,13 +65,17 @@ std::string escaped_name(std::string_view name) {
   return std::string(escaped.view());
 }
 
-[[gnu::noinline]] void pack_oddly_named(Buffer& out, const Field& field) {
-  pack_field(out, escaped_name(field.name), field.value);
+/// Names of one length nearly always differ at an end, which saves calling memcmp.
+inline bool same(std::string_view left, std::string_view right) {
+  return left.size() == right.size() &&
+         (left.empty() ||
+          (left.back() == right.back() && left.front() == right.front() && left == right));
 }
 
 bool has_name(Span<Field> fields, std::string_view name) {
+  const bool plain = is_plain(name);
   return std::ranges::any_of(fields, [&](const Field& field) {
-    return is_plain(field.name) ? field.name == name : escaped_name(field.name) == name;
+    return plain ? same(field.name, name) : escaped_name(field.name) == name;
   });
 }
 
@@ -133,7 +144,7 @@ void pack_fields(Buffer& out, Span<Field> fields) {
     if (is_plain(field.name)) [[likely]] {
       pack_field(out, field.name, field.value);
     } else {
-      pack_oddly_named(out, field);
+      pack_field(out, escaped_name(field.name), field.value);
     }
   }
 }
@@ -156,7 +167,7 @@ void pack_within(Buffer& out, std::string_view packed, std::size_t budget) {
 
 bool has_field(std::string_view packed, std::string_view escaped_name) {
   while (!packed.empty()) {
-    if (take_field(packed).name() == escaped_name) return true;
+    if (same(take_field(packed).name(), escaped_name)) return true;
   }
   return false;
 }
@@ -178,7 +189,7 @@ void append_object(Buffer& out, std::string_view packed, Span<Field> fields, boo
   out.push_back('{');
   while (!packed.empty()) {
     const PackedField field = take_field(packed);
-    if (has_field(packed, field.name())) continue;
+    if (!packed.empty() && has_field(packed, field.name())) continue;
     if (!has_name(fields, field.name())) {
       out.append(field.whole);
     } else if (keep_shadowed) {
@@ -191,9 +202,12 @@ void append_object(Buffer& out, std::string_view packed, Span<Field> fields, boo
     out.push_back(',');
   }
   for (const Field& field : fields) {
-    append_json_string(out, field.name);
-    out.push_back(':');
-    detail::append_list_item(out, field.value);
+    if (is_plain(field.name)) [[likely]] {
+      append_member(out, field.name, field.value);
+    } else {
+      append_member(out, escaped_name(field.name), field.value);
+    }
+    out.push_back(',');
   }
   close_with(out, '}');
 }

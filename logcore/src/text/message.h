@@ -7,11 +7,15 @@
 
 namespace logcore {
 
+inline bool is_literal(const Content& content) {
+  return content.plan == nullptr && content.formatter == nullptr;
+}
+
 void append_formatted(Buffer& out, const Content& content);
 
 /// Appends the message unescaped. One that cannot be formatted says so instead.
 inline void append_message(Buffer& out, const Content& content) {
-  if (content.plan == nullptr && content.formatter == nullptr) {
+  if (is_literal(content)) {
     out.append(content.message);
   } else {
     append_formatted(out, content);

@@ -6,7 +6,9 @@
 #include <logcore/write.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -15,11 +17,23 @@
 
 namespace pylog::torch_hook {
 
+/// For a few steps of work. Unlike a mutex's, its release does not wait for the stores before it.
+class SpinLock {
+ public:
+  void lock() {
+    while (held_.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
+  }
+  void unlock() { held_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> held_{false};
+};
+
 /// Thread-safe. Records are written outside the lock, since a write may wait.
 class Ledger {
  public:
   /// Guards every ledger, and is held across a fork.
-  static inline std::mutex mutex;
+  static inline SpinLock mutex;
 
   /// An out-of-memory kill is about the host's memory, so the plain gauge names are the CPU's.
   explicit Ledger(c10::Device device)

@@ -70,7 +70,7 @@ class Operator final : public Call {
   }
 
   void end(const at::RecordFunction& function) override {
-    if (is_stopping_early()) return end_as_success(scope_);
+    if (is_stopping_early()) scope_.excuse();
     scope_.end();
     if (nan_check_) nan_check_->end(function, channel_of(function.name()));
   }
