@@ -33,6 +33,7 @@ __all__ = [
     "get_log_rotate_file_size",
     "get_log_split_file_size",
     "get_logger",
+    "read",
     "set_log_component",
     "set_log_level",
     "set_log_output_file_path",
@@ -45,6 +46,7 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pylog import xpu as xpu
+    from pylog.reader.records import read
 else:
 
     def __getattr__(name: str) -> object:
@@ -52,4 +54,8 @@ else:
             import importlib
 
             return importlib.import_module("pylog.xpu")
+        if name == "read":
+            from pylog.reader.records import read
+
+            return read
         raise AttributeError(f"module 'pylog' has no attribute {name!r}")

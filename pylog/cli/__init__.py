@@ -1,11 +1,17 @@
-"""The `pylog` command: one module for each sub-command."""
+"""The `pylog` command. Each sub-command imports what it needs when it runs, to start quickly."""
+
+import io
+import sys
 
 import typer
 
+from pylog.cli.cat import cat, tail
 from pylog.cli.config import config
+from pylog.reader import ReadError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(config)
+for command in (tail, cat, config):
+    app.command()(command)
 
 
 @app.callback()
@@ -14,4 +20,9 @@ def _about() -> None:
 
 
 def main() -> None:
-    app(prog_name="pylog")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # as logs are
+    try:
+        app(prog_name="pylog")
+    except (ReadError, OSError) as error:
+        sys.exit(f"pylog: {error}")

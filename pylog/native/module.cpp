@@ -7,6 +7,7 @@
 #include "content.h"
 #include "context.h"
 #include "logger.h"
+#include "reading.h"
 
 namespace pylog {
 namespace {
@@ -111,4 +112,5 @@ PYBIND11_MODULE(_native, module) {
   module.def("stats", stats);
   module.def("unwritten_lines", look_up<logcore::unwritten_lines>);
   module.def("running_lines", look_up<logcore::running_lines>);
+  bind_reading(module);
 }

@@ -1,0 +1,99 @@
+#include "reading.h"
+
+#include <logcore/inspect.h>
+#include <pybind11/numpy.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "content.h"
+
+namespace pylog {
+namespace {
+
+using Column = py::array_t<std::int64_t, py::array::c_style | py::array::forcecast>;
+
+/// Finds which scopes lie inside which, from their records in the log's order: each at its end, so
+/// children first. That is one pass over a stack, where SQL would need a sort for each depth.
+class Nesting {
+ public:
+  /// Takes the next records, with times in nanoseconds; one with a negative depth is no scope.
+  /// Gives each one's `self` time, and a `start` and `stop` that nest strictly, which the log's own
+  /// times, cut to the microsecond, do not.
+  py::dict place(const Column& thread, const Column& depth, const Column& end,
+                 const Column& duration) {
+    const py::ssize_t count = thread.size();
+    Column self(count);
+    Column start(count);
+    Column stop(count);
+    for (py::ssize_t row = 0; row < count; ++row) {
+      Finished scope{depth.at(row), end.at(row) - duration.at(row), end.at(row), duration.at(row)};
+      const std::int64_t inside = scope.depth < 0 ? 0 : adopt(threads_[thread.at(row)], scope);
+      self.mutable_at(row) = std::max<std::int64_t>(scope.duration - inside, 0);
+      start.mutable_at(row) = scope.start;
+      stop.mutable_at(row) = scope.stop;
+    }
+    return py::dict(py::arg("self") = self, py::arg("start") = start, py::arg("stop") = stop);
+  }
+
+ private:
+  struct Finished {
+    std::int64_t depth, start, stop, duration;
+  };
+  /// A thread's scopes whose parent has not come yet, oldest first.
+  using Waiting = std::vector<Finished>;
+
+  /// Puts `scope` in the place of its children, and returns their total time.
+  static std::int64_t adopt(Waiting& waiting, Finished& scope) {
+    constexpr std::int64_t kClockStep = 1000;
+    const std::int64_t earliest = scope.start - kClockStep;
+    std::int64_t inside = 0;
+    // Depth alone would also take the children of an earlier scope that was not logged.
+    for (; !waiting.empty() && waiting.back().depth > scope.depth; waiting.pop_back()) {
+      const Finished& child = waiting.back();
+      if (child.stop - child.duration / 2 < earliest) break;
+      inside += child.duration;
+      scope.start = std::min(scope.start, child.start);
+      scope.stop = std::max(scope.stop, child.stop);
+    }
+    if (!waiting.empty() && waiting.back().stop > scope.start &&
+        waiting.back().start <= scope.stop + kClockStep) {  // or else the clock was set back
+      scope.start = waiting.back().stop;
+      scope.stop = std::max(scope.stop, scope.start);
+    }
+    if (scope.depth == 0) waiting.clear();
+    waiting.push_back(scope);
+    bound(waiting);
+    return inside;
+  }
+
+  /// One scope may hold a whole run, so the oldest of very many children are kept as one.
+  static void bound(Waiting& waiting) {
+    constexpr std::ptrdiff_t kMost = 1 << 16;
+    if (std::ssize(waiting) < kMost) return;
+    Finished& merged = waiting.front();
+    const auto last = waiting.begin() + kMost / 2;
+    std::for_each(waiting.begin() + 1, last, [&](const Finished& next) {
+      merged = {next.depth, merged.start, next.stop, merged.duration + next.duration};
+    });
+    waiting.erase(waiting.begin() + 1, last);
+  }
+
+  std::unordered_map<std::int64_t, Waiting> threads_;
+};
+
+}  // namespace
+
+void bind_reading(py::module_& module) {
+  using std::string;
+  module.def("has_journal", [](const string& path) { return logcore::has_journal(path); });
+  module.def("filter_threshold", [](const string& filter, py::handle level, const string& component,
+                                    const string& sub) {
+    return logcore::filter_threshold(filter, to_level(level.ptr()), component, sub);
+  });
+  module.def("selects_rank",
+             [](const string& ranks, int rank) { return logcore::selects_rank(ranks, rank); });
+  py::class_<Nesting>(module, "Nesting").def(py::init()).def("place", &Nesting::place);
+}
+
+}  // namespace pylog

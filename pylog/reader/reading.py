@@ -1,0 +1,120 @@
+"""Several logs read through one set of filters: what every command starts from."""
+
+import collections
+import heapq
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import duckdb
+
+from pylog.reader import ReadError
+from pylog.reader.database import THREADS, connect, literal
+from pylog.reader.discovery import find_logs
+from pylog.reader.filters import Filters
+from pylog.reader.log import BLOCK_SIZE, Log
+from pylog.reader.parser import Block, Parsed, Parser
+
+# A plain tuple, because a log has millions.
+Row = tuple[int, str, str, str, str, str, str | None]
+_ROW = "micros, time, level, origin, author, message, fields"
+_ROW_COLUMNS = "micros, time, message, fields"
+_SMALLEST_BLOCK = 64 << 10
+
+
+class Reading:
+    """Reads the logs once, as they are now. `on_progress` is told how many bytes are read."""
+
+    def __init__(self, names: Sequence[str], filters: Filters, *, may_be_missing: bool = False):
+        for name in names:
+            if not may_be_missing and not find_logs([name]):
+                raise ReadError(f"there is no log at {name}")
+        self.names = names
+        self.logs = [Log(path) for path in find_logs(names)]
+        self.database = connect()
+        self.on_progress: Callable[[int], None] = lambda done: None
+        self._parser = Parser(self.database, filters)
+        if filters.grep is not None:
+            self._check_pattern(filters.grep)
+
+    def tables(self, columns: str) -> Iterator[str]:
+        """Names a table for each block, log after log; see the parser. Each lasts until the next."""
+        blocks = ((log, block) for log in self.logs for block in log.blocks(BLOCK_SIZE))
+        for log, parsed in self._parsed_ahead(blocks, columns):
+            log.count(parsed)
+            yield parsed.table
+            self.database.execute(f"DROP TABLE {parsed.table}")
+            self._tell_progress()
+        self._check_formats()
+
+    def rows(self) -> Iterator[Row]:
+        """Each log's records in its own order, and the logs merged by time."""
+        if len(self.logs) == 1:
+            for table in self.tables(_ROW_COLUMNS):
+                yield from self._fetch(table)
+            return
+        size = max(BLOCK_SIZE // max(len(self.logs), 1), _SMALLEST_BLOCK)
+        yield from merged(self.rows_in(log, log.blocks(size)) for log in self.logs)
+        self._check_formats()
+
+    def last_rows(self, count: int) -> list[Row]:
+        ends = [self._last_rows_of(log, count) for log in self.logs]
+        self._check_formats()
+        return list(collections.deque(merged(ends), count))
+
+    def rows_in(self, log: Log, blocks: Iterable[Block]) -> Iterator[Row]:
+        for block in blocks:
+            parsed = self._parser.parse(block, _ROW_COLUMNS)
+            log.count(parsed)
+            rows = self._fetch(parsed.table)
+            self.database.execute(f"DROP TABLE {parsed.table}")
+            self._tell_progress()
+            yield from rows
+
+    @property
+    def skipped(self) -> int:
+        """How many of the lines read so far were no records."""
+        return sum(log.skipped for log in self.logs)
+
+    def _tell_progress(self) -> None:
+        self.on_progress(sum(log.bytes_read for log in self.logs))
+
+    def _fetch(self, table: str) -> list[Row]:
+        return self.database.execute(f"SELECT {_ROW} FROM {table}").fetchall()
+
+    def _last_rows_of(self, log: Log, count: int) -> list[Row]:
+        rows: list[Row] = []
+        for blocks in log.stretches_from_the_end():
+            if len(rows) >= count:
+                break
+            rows[:0] = collections.deque(self.rows_in(log, blocks), count - len(rows))
+        return rows
+
+    def _parsed_ahead(
+        self, blocks: Iterable[tuple[Log, Block]], columns: str
+    ) -> Iterator[tuple[Log, Parsed]]:
+        """Other threads parse the next blocks while the caller works on this one."""
+        waiting: collections.deque[tuple[Log, Future[Parsed]]] = collections.deque()
+        with ThreadPoolExecutor(THREADS) as pool:
+            for log, block in blocks:
+                waiting.append((log, pool.submit(self._parser.parse, block, columns)))
+                if len(waiting) > THREADS:
+                    log, parsing = waiting.popleft()
+                    yield log, parsing.result()
+            for log, parsing in waiting:
+                yield log, parsing.result()
+
+    def _check_pattern(self, pattern: str) -> None:
+        try:
+            self.database.execute(f"SELECT regexp_matches('', {literal(pattern)})")
+        except duckdb.Error as error:
+            raise ReadError(f"{pattern!r} is not a regular expression: {error}") from None
+
+    def _check_formats(self) -> None:
+        complaints = [log.complaint for log in self.logs if log.complaint]
+        if complaints and not any(log.records for log in self.logs):
+            raise ReadError("\n".join(complaints))
+
+
+def merged(logs: Iterable[Iterable[Row]]) -> Iterator[Row]:
+    return iter(heapq.merge(*logs, key=operator.itemgetter(0)))
