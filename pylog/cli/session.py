@@ -1,6 +1,7 @@
 """What surrounds each command that reads: a progress bar, and notes on what was left out."""
 
 import contextlib
+import resource
 import sys
 from collections.abc import Iterator
 
@@ -20,6 +21,9 @@ def note(text: str) -> None:
 def reading_of(
     logs: list[str] | None, filters: Given, *, progress: bool = True, may_be_missing: bool = False
 ) -> Iterator[Reading]:
+    # Each rank may have ten rotated files, which are all held open.
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     reading = Reading(log_names(logs), Filters(**filters), may_be_missing=may_be_missing)
     is_long = sum(log.size for log in reading.logs) > BLOCK_SIZE
     with contextlib.ExitStack() as stack:

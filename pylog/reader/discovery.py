@@ -18,7 +18,9 @@ def find_logs(names: Iterable[str]) -> list[str]:
     """Each log once, however many of its files the names cover."""
     paths = [path for name in names for path in _logs_named(os.path.expanduser(name))]
     logs = {os.path.realpath(path): path for path in paths}
-    return [path for real, path in logs.items() if _log_of(real) not in logs.keys() - {real}]
+    return [
+        path for real, path in logs.items() if (log := _log_of(real)) == real or log not in logs
+    ]
 
 
 def _logs_named(name: str) -> list[str]:
@@ -78,11 +80,13 @@ def _has_rank_zero(path: str) -> bool:
 
 
 def _looks_like_log(file: str) -> bool:
+    if Piece(file).is_at("/dev/stdout"):  # or `pylog tail -f > copy.log` would feed itself
+        return False
     return file.removesuffix(".gz").endswith(".log") or has_records(file)
 
 
 def has_records(file: str) -> bool:
     """Judged by its beginning."""
     with contextlib.suppress(OSError, ReadError):
-        return bool(_RECORD_START.search(next(Piece(file).lines(1 << 16), b"")))
+        return bool(_RECORD_START.search(next(Piece(file).chunks(1 << 16), b"")))
     return False

@@ -1,6 +1,7 @@
 """Follows logs as they grow and turn over, giving each record once."""
 
 import collections
+import itertools
 import os
 import re
 import time
@@ -48,6 +49,7 @@ class _Follower:
         self._notify = notify
         self._begins_log = from_start
         self._pieces = collections.deque(log.pieces if from_start else log.pieces[-1:])
+        self._has_complained = False
         self._offset = 0
         self._from_journals: set[bytes] = set()
         if from_start:
@@ -61,6 +63,9 @@ class _Follower:
             self._pieces.clear()
 
     def next_blocks(self, with_journals: bool) -> list[Block]:
+        if self.log.complaint and not self._has_complained:
+            self._notify(self.log.complaint)
+            self._has_complained = True
         lines = self._not_given(next(joined(self._new_lines(), _BATCH_SIZE), b""))
         if not lines and with_journals:
             lines = self._not_given(self.log.look_in_journals())
@@ -80,10 +85,9 @@ class _Follower:
 
     def _new_lines(self) -> Iterator[bytes]:
         """The position moves before each yield, so the caller may stop after any."""
-        if not self._pieces:
-            self._pieces.extend(
-                piece for piece in pieces_of(self.log.path)[-1:] if piece.is_seekable
-            )
+        if not self._pieces:  # there was no file, or only what is compressed and already read
+            newest_first = reversed(pieces_of(self.log.path))
+            self._pieces.extendleft(itertools.takewhile(lambda it: it.is_seekable, newest_first))
         while self._pieces:
             piece = self._pieces[0]
             # In this order: a file that has a successor no longer grows.
@@ -120,7 +124,7 @@ class _Follower:
             if piece.is_seekable and piece.status().st_mtime_ns >= status.st_mtime_ns
         ]
         if later and status.st_nlink == 0:
-            self._notify(f"rotation deleted files of {self.log.path}: records may be missing here")
+            self._notify(f"files of {self.log.path} were deleted: records may be missing here")
         return later
 
 

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pylog._core import native
+from pylog.reader.database import THREADS
 from pylog.reader.parser import Block, Parsed
 from pylog.reader.pieces import Piece, PieceName, pieces_of
 
-BLOCK_SIZE = 16 << 20
+BLOCK_SIZE = (56 << 20) // max(THREADS, 2)  # each thread parses one
 _FIRST_WINDOW = 16 << 10
 _OLDEST_ROTATED = 9
 _IPEX_LINE = re.compile(rb"\[\w{3} \w{3} [^]]+\] \[\w+\] \[thread \d+\] ")
@@ -31,19 +32,19 @@ class Log:
         return native.unwritten_lines(os.fsencode(self.path))
 
     def blocks(self, size: int) -> Iterator[Block]:
-        return self._in_blocks(self._all_lines(size), size, begins_log=True)
+        return _in_blocks(self._all_lines(size), size, begins_log=True)
 
     def stretches_from_the_end(self) -> Iterator[Iterator[Block]]:
         """Ever longer and earlier parts of the log. Each is read forwards."""
         if self.unwritten:
-            yield self._in_blocks([self.unwritten], BLOCK_SIZE, begins_log=self.size == 0)
+            yield _in_blocks([self.unwritten], BLOCK_SIZE, begins_log=self.size == 0)
         window = _FIRST_WINDOW
         for piece, stop in zip(reversed(self.pieces), reversed(self.sizes), strict=True):
             start = None
             while start != 0:
                 start = piece.line_start(max(stop - window, 0)) if piece.is_seekable else 0
                 begins_log = start == 0 and piece is self.pieces[0]
-                yield self._in_blocks(piece.lines(BLOCK_SIZE, start, stop), BLOCK_SIZE, begins_log)
+                yield _in_blocks(piece.lines(BLOCK_SIZE, start, stop), BLOCK_SIZE, begins_log)
                 stop, window = start, min(window * 4, BLOCK_SIZE)
             if piece is not self.pieces[-1]:
                 piece.close()
@@ -51,6 +52,7 @@ class Log:
     def count(self, parsed: Parsed) -> None:
         self.records += parsed.records
         self.skipped += parsed.skipped
+        self._sample = self._sample or parsed.sample
         self._follows_lost_file |= parsed.follows_lost_file
 
     @property
@@ -89,12 +91,12 @@ class Log:
             return self.bytes_read + advance
         return piece_start + piece.stream_position()
 
-    def _in_blocks(self, parts: Iterable[bytes], size: int, begins_log: bool) -> Iterator[Block]:
-        """Joins small parts, since a block costs some milliseconds however small it is."""
-        for lines in joined(parts, size // 2):
-            self._sample = self._sample or lines[:4096]
-            yield Block(lines, begins_log)
-            begins_log = False
+
+def _in_blocks(parts: Iterable[bytes], size: int, begins_log: bool) -> Iterator[Block]:
+    """Joins small parts, since a block costs some milliseconds however small it is."""
+    for lines in joined(parts, size // 3):
+        yield Block(lines, begins_log)
+        begins_log = False
 
 
 def joined(parts: Iterable[bytes], least: int) -> Iterator[bytes]:

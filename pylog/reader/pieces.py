@@ -70,22 +70,22 @@ class Piece:
     def is_seekable(self) -> bool:
         return not self.path.endswith(".gz") and stat.S_ISREG(self.status().st_mode)
 
-    def line_start(self, offset: int) -> int:
+    def line_start(self, offset: int, earliest: int = 0) -> int:
         """Where the line that holds `offset` begins."""
-        while offset > 0:
-            start = max(offset - 4096, 0)
+        while offset > earliest:
+            start = max(offset - 4096, earliest)
             if (found := os.pread(self.open(), offset - start, start).rfind(b"\n")) >= 0:
                 return start + found + 1
             offset = start
-        return 0
+        return earliest
 
     def lines(self, size: int, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
         """Whole lines, about `size` bytes at a time. A torn or endless line becomes a blank one."""
         rest = b""
-        for chunk in self._chunks(size, start, stop):
+        for chunk in self.chunks(size, start, stop):
             end = chunk.rfind(b"\n") + 1
             if end > 0:
-                yield b"".join([rest, memoryview(chunk)[:end]])
+                yield rest + chunk[:end]
                 rest = chunk[end:]
             else:
                 rest = rest + chunk if len(rest) < LONGEST_LINE else b""
@@ -93,11 +93,15 @@ class Piece:
             # Editors drop the last line end. Only closed fields show that no more is missing.
             yield rest + b"\n" if rest.endswith((b"}", b"\r")) else _SKIPPED_LINE
 
-    def _chunks(self, size: int, start: int, stop: int | None) -> Iterator[bytes]:
+    def chunks(self, size: int, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
         if self.is_seekable:
             stop = self.status().st_size if stop is None else stop
-            for offset in range(start, stop, size):
-                yield os.pread(self.open(), min(size, stop - offset), offset)
+            while start < stop:
+                end = min(start + size, stop)
+                if (line_end := self.line_start(end, start)) > start:  # saves copying the chunk
+                    end = line_end
+                yield os.pread(self.open(), end - start, start)
+                start = end
             return
         with open(self.open(), "rb", closefd=False) as file:
             source = gzip.GzipFile(fileobj=file) if self.path.endswith(".gz") else file

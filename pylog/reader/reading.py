@@ -19,6 +19,7 @@ from pylog.reader.parser import Block, Parsed, Parser
 Row = tuple[int, str, str, str, str, str, str | None]
 _ROW = "micros, time, level, origin, author, message, fields"
 _ROW_COLUMNS = "micros, time, message, fields"
+_MERGED_SIZE = 16 << 20  # of all logs' blocks together; as Python's objects they take much more
 _SMALLEST_BLOCK = 64 << 10
 
 
@@ -38,7 +39,7 @@ class Reading:
             self._check_pattern(filters.grep)
 
     def tables(self, columns: str) -> Iterator[str]:
-        """Names a table for each block, log after log; see the parser. Each lasts until the next."""
+        """Names the parser's table for each block, log after log. Each lasts until the next."""
         blocks = ((log, block) for log in self.logs for block in log.blocks(BLOCK_SIZE))
         for log, parsed in self._parsed_ahead(blocks, columns):
             log.count(parsed)
@@ -51,9 +52,11 @@ class Reading:
         """Each log's records in its own order, and the logs merged by time."""
         if len(self.logs) == 1:
             for table in self.tables(_ROW_COLUMNS):
-                yield from self._fetch(table)
+                result = self.database.execute(f"SELECT {_ROW} FROM {table}")
+                while rows := result.fetchmany(4096):
+                    yield from rows
             return
-        size = max(BLOCK_SIZE // max(len(self.logs), 1), _SMALLEST_BLOCK)
+        size = max(_MERGED_SIZE // max(len(self.logs), 1), _SMALLEST_BLOCK)
         yield from merged(self.rows_in(log, log.blocks(size)) for log in self.logs)
         self._check_formats()
 
@@ -66,7 +69,7 @@ class Reading:
         for block in blocks:
             parsed = self._parser.parse(block, _ROW_COLUMNS)
             log.count(parsed)
-            rows = self._fetch(parsed.table)
+            rows = self.database.execute(f"SELECT {_ROW} FROM {parsed.table}").fetchall()
             self.database.execute(f"DROP TABLE {parsed.table}")
             self._tell_progress()
             yield from rows
@@ -78,9 +81,6 @@ class Reading:
 
     def _tell_progress(self) -> None:
         self.on_progress(sum(log.bytes_read for log in self.logs))
-
-    def _fetch(self, table: str) -> list[Row]:
-        return self.database.execute(f"SELECT {_ROW} FROM {table}").fetchall()
 
     def _last_rows_of(self, log: Log, count: int) -> list[Row]:
         rows: list[Row] = []

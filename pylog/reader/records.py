@@ -77,7 +77,8 @@ class Records:
         fields = pandas.DataFrame(list(frame.pop("fields")), dtype=object)
         frame["time"] = pandas.to_datetime(frame["time"], utc=True)
         frame["rank"] = frame["rank"].astype("Int64")
-        return frame.join(fields, rsuffix="_").infer_objects()
+        fields = fields.rename(columns=lambda name: name + "_" * (name in frame))
+        return frame.join(fields).infer_objects()
 
 
 def read(path: str | os.PathLike[str], *more: str | os.PathLike[str], **filters: Any) -> Records:
