@@ -66,5 +66,11 @@ def selects_rank(ranks: bytes, rank: int, /) -> bool: ...
 
 class Nesting:
     def place(
-        self, thread: ArrayLike, depth: ArrayLike, end: ArrayLike, duration: ArrayLike, /
+        self,
+        label: ArrayLike,
+        thread: ArrayLike,
+        depth: ArrayLike,
+        end: ArrayLike,
+        duration: ArrayLike,
+        /,
     ) -> dict[str, NDArray[int64]]: ...

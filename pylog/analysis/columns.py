@@ -1,0 +1,65 @@
+"""The columns that analyses want of each record, and how scopes nest.
+
+They are numbers where they can be, because each block is searched and grouped by them many times.
+"""
+
+import enum
+from typing import Any
+
+from pylog._core import native
+from pylog.reader.database import Connection
+
+
+class Kind(enum.IntEnum):
+    OTHER = enum.auto()
+    REPORT = enum.auto()  # of a death or a stall: its dur_us is no timing
+    MEMORY = enum.auto()
+    EVENT = enum.auto()
+    STEP = enum.auto()  # of an event; the same record as EVENT
+    OPERATOR = enum.auto()
+    PASS = enum.auto()
+    ITERATION = enum.auto()
+
+
+IS_PROBLEM = "level IN ('WARN', 'ERR', 'CRITICAL')"
+_KIND = f"""CASE
+    WHEN {IS_PROBLEM} AND regexp_matches(message, '^(unfinished|stalled|resumed|idle after): ')
+        THEN {Kind.REPORT}
+    WHEN live IS NOT NULL AND prefix(origin, 'MEMORY') THEN {Kind.MEMORY}
+    WHEN event IS NOT NULL AND depth IS NULL THEN {Kind.EVENT}
+    WHEN dur_us IS NULL THEN {Kind.OTHER}
+    WHEN prefix(origin, 'OPS') THEN {Kind.OPERATOR}
+    WHEN prefix(origin, 'SYNGRAPH') THEN {Kind.PASS}
+    WHEN origin = 'RUNTIME/step' THEN {Kind.ITERATION}
+    ELSE {Kind.OTHER} END::TINYINT"""
+
+
+def _nanoseconds(field: str) -> str:
+    return f"CASE WHEN {field} BETWEEN 0 AND 1e15 THEN ({field} * 1000)::BIGINT END"
+
+
+COLUMNS = f"""{_KIND} AS kind, micros, message, depth, live, device, event,
+    (hash(author) >> 2)::BIGINT AS thread,
+    {_nanoseconds("dur_us")} AS ns, {_nanoseconds("step_us")} AS step_ns"""
+
+IS_TIMED = f"ns IS NOT NULL AND kind <> {Kind.REPORT}"
+# PyTorch's ranges are operators without a depth. Events and steps may overlap, and do not nest.
+NESTING_DEPTH = f"coalesce(depth, CASE kind WHEN {Kind.OPERATOR} THEN -1 ELSE -2 END)"
+
+
+class Scopes:
+    """Follows the nesting from one table to the next."""
+
+    def __init__(self, database: Connection) -> None:
+        self._database = database
+        self._nesting = native.Nesting()
+
+    def place(self, table: str, label: str) -> None:
+        """Makes the view `placed` of the timed records: label, ns, and what Nesting gives."""
+        # Graph passes count their depth apart from the operators around them.
+        timed: dict[str, Any] = self._database.execute(f"""
+            SELECT {label} AS label, thread + (kind = {Kind.PASS})::BIGINT AS thread,
+                   {NESTING_DEPTH} AS depth, micros * 1000 AS end, ns
+            FROM {table} WHERE {IS_TIMED}""").fetchnumpy()
+        found = self._nesting.place(*timed.values())
+        self._database.register("placed", {"label": timed["label"], "ns": timed["ns"], **found})

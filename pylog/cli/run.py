@@ -1,0 +1,105 @@
+"""`pylog run`."""
+
+import os
+import resource
+import signal
+import sys
+import time
+from datetime import datetime
+from typing import Annotated, NoReturn
+
+import typer
+
+from pylog._core import native
+from pylog.reader import ReadError
+
+_PASSED_ON = {
+    signal.Signals[f"SIG{name}"] for name in ("HUP", "INT", "QUIT", "TERM", "USR1", "USR2")
+}
+_FROM_TERMINAL = 0x80  # SI_KERNEL
+_WRITER_SECONDS = 1
+
+
+def run(
+    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", show_default=False)],
+    level: Annotated[str, typer.Option(envvar="IPEX_LOG_LEVEL")] = "INFO",
+    component: Annotated[str, typer.Option(envvar="IPEX_LOG_COMPONENT")] = "ALL",
+    output: Annotated[str, typer.Option("--output", "-o", envvar="IPEX_LOG_OUTPUT")] = "ipex.log",
+) -> None:
+    """Run a command with logging on, and end with a short summary."""
+    try:  # before a long job starts, and without DuckDB, whose threads would take our signals
+        native.filter_threshold(os.fsencode(component), level, "APP", b"")
+    except ValueError as error:
+        raise ReadError(str(error)) from None
+    settings = {"LEVEL": level, "COMPONENT": component, "OUTPUT": _absolute(output)}
+    environment = os.environ | {f"IPEX_LOG_{name}": value for name, value in settings.items()}
+    started = datetime.now().astimezone()
+    status = _run(command, environment)
+    try:
+        _summarize(settings["OUTPUT"], started)
+    except (ReadError, OSError) as error:
+        print(f"pylog: {error}", file=sys.stderr)
+    finally:
+        _exit_as(status)
+
+
+def _absolute(output: str) -> str:
+    return os.path.abspath(os.path.expanduser(output.strip()))
+
+
+def _run(command: list[str], environment: dict[str, str]) -> int:
+    """Returns the exit status, or minus the signal that ended the command."""
+    awaited = {*_PASSED_ON, signal.SIGCHLD}
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
+    try:
+        python_ignores = {signal.SIGPIPE, signal.SIGXFSZ}
+        child = os.posix_spawnp(
+            command[0], command, environment, setsigmask=mask, setsigdef=python_ignores
+        )
+    except OSError as error:
+        print(f"pylog: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
+        raise typer.Exit(127 if isinstance(error, FileNotFoundError) else 126) from None
+    while (ended := os.waitpid(child, os.WNOHANG))[0] == 0:
+        received = signal.sigwaitinfo(awaited)
+        # The terminal sends Ctrl-C to the command too, and a second would cut its clean-up short.
+        if received.si_signo in _PASSED_ON and received.si_code != _FROM_TERMINAL:
+            os.kill(child, received.si_signo)
+    while signal.sigtimedwait(awaited, 0):  # those that came with the command's end
+        pass
+    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    return os.waitstatus_to_exitcode(ended[1])
+
+
+def _summarize(output: str, started: datetime) -> None:
+    from pylog.analysis.summary import summarize
+    from pylog.analysis.tables import headlines, summary_tables
+    from pylog.cli.session import note, reading_of
+    from pylog.cli.showing import show
+    from pylog.reader.discovery import find_logs
+
+    if output.startswith(("/dev/std", "/dev/fd/")) or (
+        os.path.exists(output) and not os.path.isfile(output)
+    ):
+        return
+    if not (logs := find_logs([output])):
+        note(f"the command logged nothing to {output}; `pylog doctor` may tell why")
+        return
+    # The writer leaves once it has reported what was running at a death.
+    deadline = time.monotonic() + _WRITER_SECONDS
+    while time.monotonic() < deadline and any(native.has_journal(os.fsencode(log)) for log in logs):
+        time.sleep(0.01)
+    with reading_of([output], {"since": started}) as reading:
+        summary = summarize(reading)
+    lines = [f"pylog: {output}", *headlines(summary)]
+    show(lines, summary_tables(summary, 5, brief=True), stderr=True)
+
+
+def _exit_as(status: int) -> NoReturn:
+    """A shell or a scheduler tells a death by a signal from an exit."""
+    if status < 0:
+        sys.stderr.flush()
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # ours would replace the command's
+        if -status != signal.SIGKILL:
+            signal.signal(-status, signal.SIG_DFL)
+        signal.raise_signal(-status)
+    raise typer.Exit(status if status >= 0 else 128 - status)
