@@ -49,7 +49,6 @@ def test_the_trace_of_a_real_job_loads_in_perfetto(job):
         job.run(TRAINING, level="DEBUG", env={"RANK": rank})
     job.settle()
     pylog(job.folder, "trace", "-o", "trace.json")
-    summary = stats(job.folder)
     errors, operators, parents, events, peak, processes = in_perfetto(
         job.folder / "trace.json",
         IMPORT_ERRORS,
@@ -61,10 +60,10 @@ def test_the_trace_of_a_real_job_loads_in_perfetto(job):
         "SELECT substr(name, 1, 6) FROM process WHERE name IS NOT NULL",
     )
     assert errors == []
-    assert operators == [sum(row["count"] for row in summary["operators"])]
+    assert operators == [sum(r.component == "OPS" for r in job.records())]
     assert parents == ["aten::linear"]
     assert {"batch", "batch: forward", "unfinished: save"} <= set(events)
-    assert peak == [summary["peaks"][0]["bytes"]]
+    assert peak == [stats(job.folder)["peaks"][0]["bytes"]]
     assert sorted(processes) == ["rank 0", "rank 1"]
 
 
