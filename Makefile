@@ -16,6 +16,7 @@ demo: $(INSTALLED)
 	rm -rf demo
 	IPEX_LOG_LEVEL=INFO IPEX_LOG_OUTPUT=demo/ipex.log IPEX_LOG_ROTATE_SIZE=1 python \
 	  $(if $(HAS_RUNTIME),samples/resnet18.py --repeat 80,samples/hello.py)
+	pylog stats demo/ipex.log
 	tail -n 8 demo/ipex.log
 	ls -l demo
 
@@ -35,6 +36,9 @@ bench: $(INSTALLED) $(VENV)/dev.done
 	python benchmarks/cpp_speed.py
 	python benchmarks/python_speed.py
 	python benchmarks/writer_cost.py
+	python benchmarks/torch_overhead.py
+	python benchmarks/reader_follow.py
+	python benchmarks/reader_speed.py
 	$(if $(HAS_RUNTIME),python benchmarks/runtime_overhead.py)
 
 clean:

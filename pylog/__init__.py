@@ -21,9 +21,12 @@ from pylog._settings import (
 
 __all__ = [
     "Event",
+    "Handler",
     "LogLevel",
     "Logger",
+    "Record",
     "RunningEvent",
+    "add_sink",
     "configure",
     "context",
     "flush",
@@ -33,6 +36,7 @@ __all__ = [
     "get_log_rotate_file_size",
     "get_log_split_file_size",
     "get_logger",
+    "loguru_sink",
     "read",
     "set_log_component",
     "set_log_level",
@@ -46,16 +50,24 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pylog import xpu as xpu
+    from pylog._record import Record
+    from pylog.bridges.sinks import add_sink
+    from pylog.bridges.sources import Handler, loguru_sink
     from pylog.reader.records import read
 else:
+    _LOADED_WHEN_USED = {
+        "Handler": "pylog.bridges.sources",
+        "Record": "pylog._record",
+        "add_sink": "pylog.bridges.sinks",
+        "loguru_sink": "pylog.bridges.sources",
+        "read": "pylog.reader.records",
+    }
 
     def __getattr__(name: str) -> object:
+        import importlib
+
         if name == "xpu":
-            import importlib
-
             return importlib.import_module("pylog.xpu")
-        if name == "read":
-            from pylog.reader.records import read
-
-            return read
+        if name in _LOADED_WHEN_USED:
+            return getattr(importlib.import_module(_LOADED_WHEN_USED[name]), name)
         raise AttributeError(f"module 'pylog' has no attribute {name!r}")

@@ -2,18 +2,29 @@
 
 try:
     import pylog._native as native
-except ModuleNotFoundError as error:
-    raise ImportError(
-        "this is pylog's source folder, which has no compiled core: start Python in another "
-        "folder, or install with `pip install -e .`"
-    ) from error
+except ModuleNotFoundError:
+    # Python was started in a clone, whose source hides the installed package.
+    import pkgutil
 
-__all__ = ["flush", "native", "stats"]
+    import pylog
+
+    pylog.__path__ = pkgutil.extend_path(pylog.__path__, "pylog")
+    import pylog._native as native
+
+__all__ = ["after_flush", "flush", "native", "stats"]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+after_flush: "list[Callable[[], None]]" = []
 
 
 def flush() -> None:
-    """Return once everything logged so far is in the file."""
+    """Return once everything logged so far is in the file, and has reached the sinks."""
     native.flush()
+    for wait in after_flush:
+        wait()
 
 
 def stats() -> dict[str, int]:

@@ -40,12 +40,9 @@ class Logger(native.LoggerBase):
         """Write at ERR, with the exception that is being handled as `error` and `traceback`."""
         error = sys.exception()
         if error is not None and self.enabled(LogLevel.ERR):
-            import traceback
+            from pylog._render import exception_fields
 
-            from pylog._render import describe
-
-            lines = "".join(traceback.format_exception(error)).rstrip()
-            fields = {"error": describe(error), "traceback": lines} | fields
+            fields = exception_fields(error) | fields
         self.error(message, *args, **fields)
 
     def event(

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import traceback
 from collections.abc import Mapping
 from json.encoder import encode_basestring
 
@@ -15,6 +16,11 @@ def describe(error: BaseException) -> str:
     except Exception:
         reason = "[its __str__ raised]"
     return f"{type(error).__name__}: {reason}" if reason else type(error).__name__
+
+
+def exception_fields(error: BaseException) -> dict[str, object]:
+    lines = "".join(traceback.format_exception(error)).rstrip()
+    return {"error": describe(error), "traceback": lines}
 
 
 def _unprintable(value: object, error: Exception) -> str:

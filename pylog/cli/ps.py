@@ -16,7 +16,7 @@ def ps(logs: Logs = None, as_json: AsJson = False, *, filters: Given) -> None:
     from pylog.cli.session import reading_of
     from pylog.cli.showing import show
     from pylog.reader.parser import Block
-    from pylog.reader.records import Record
+    from pylog.reader.records import record_of
 
     with reading_of(logs, filters, progress=False) as reading:
         paths = [os.fsencode(log.path) for log in reading.logs]
@@ -30,7 +30,7 @@ def ps(logs: Logs = None, as_json: AsJson = False, *, filters: Given) -> None:
         print_rows(rows, as_json)
         return
     running = sorted(
-        map(Record.of, rows),
+        map(record_of, rows),
         key=lambda each: (each.rank or 0, each.pid, each.tid, -each.fields["dur_us"]),
     )
     columns = [

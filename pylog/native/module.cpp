@@ -8,6 +8,7 @@
 #include "context.h"
 #include "logger.h"
 #include "reading.h"
+#include "sink_queue.h"
 
 namespace pylog {
 namespace {
@@ -95,6 +96,7 @@ PYBIND11_MODULE(_native, module) {
   py::register_local_exception_translator(translate);
   module.attr("LoggerBase") = make_logger_type();
   module.attr("RunningEvent") = make_running_event_type();
+  add_sink_queue(module);
   module.def("configure", configure);
   module.def("on_cpp_setter", on_cpp_setter);
   module.def("any_enabled",

@@ -7,7 +7,6 @@ stands for it in JSON.
 import re
 
 _BYTE_CHARACTERS = 0x10FE00
-_BYTE = re.compile("[\U0010fe80-\U0010feff]")
 _UNSAFE = "\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U0010fe80-\U0010feff"
 _IN_JSON = re.compile(f"[{_UNSAFE}]")
 _IN_COLUMN = re.compile(f"[{_UNSAFE}\\\\]")
@@ -48,10 +47,3 @@ def for_json(encoded: str) -> str:
 def for_screen(text: str) -> str:
     """Keeps line breaks and backslashes, which people read better as they are."""
     return _ON_SCREEN.sub(_column_escape, text).replace("\t", "    ")
-
-
-def to_bytes(text: str) -> bytes:
-    """The bytes that were logged."""
-    return _BYTE.sub(lambda match: chr(0xDC00 + ord(match[0]) % 256), text).encode(
-        errors="surrogateescape"
-    )

@@ -10,9 +10,9 @@ from datetime import time as time_of_day
 
 from pylog._core import native
 from pylog._levels import LevelLike
+from pylog._record import to_bytes
 from pylog.reader import ReadError
 from pylog.reader.database import literal
-from pylog.reader.escapes import to_bytes
 
 _SECOND = 1e6
 _MICROSECONDS_IN = {"ns": 1e-3, "us": 1, "µs": 1, "μs": 1, "ms": 1e3, "s": _SECOND}

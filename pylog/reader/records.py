@@ -4,9 +4,10 @@ import json
 import os
 from collections.abc import Iterator
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from pylog.reader.escapes import for_json, to_bytes
+from pylog._record import Record, restored
+from pylog.reader.escapes import for_json
 from pylog.reader.filters import Filters
 from pylog.reader.lines import parts_of
 from pylog.reader.reading import Reading, Row
@@ -15,38 +16,14 @@ if TYPE_CHECKING:
     import pandas
 
 
-class Record(NamedTuple):
-    """Bytes that were not UTF-8 are lone surrogates, as `os.fsdecode` gives them."""
-
-    time: datetime
-    level: str
-    component: str
-    sub: str
-    rank: int | None
-    pid: int
-    tid: int
-    message: str
-    fields: dict[str, Any]
-
-    @classmethod
-    def of(cls, row: Row) -> "Record":
-        _, time, level, origin, author, message, fields = row
-        component, _, sub = _restored(origin).partition("/")
-        values = json.loads(fields) if fields else {}
-        if fields and "\\udbff" in for_json(fields):
-            values = _restored(values)
-        when = datetime.fromisoformat(time)
-        return cls(when, level, component, sub, *parts_of(author), _restored(message), values)
-
-
-def _restored(value: Any) -> Any:
-    if isinstance(value, str):
-        return value if value.isascii() else to_bytes(value).decode(errors="surrogateescape")
-    if isinstance(value, list):
-        return [_restored(item) for item in value]
-    if isinstance(value, dict):
-        return {_restored(key): _restored(item) for key, item in value.items()}
-    return value
+def record_of(row: Row) -> Record:
+    _, time, level, origin, author, message, fields = row
+    component, _, sub = restored(origin).partition("/")
+    values = json.loads(fields) if fields else {}
+    if fields and "\\udbff" in for_json(fields):
+        values = restored(values)
+    when = datetime.fromisoformat(time)
+    return Record(when, level, component, sub, *parts_of(author), restored(message), values)
 
 
 class Records:
@@ -62,7 +39,7 @@ class Records:
         if self._is_used:
             self._reading = Reading(self._names, self._filters)
         self._is_used = True
-        return map(Record.of, self._reading.rows())
+        return map(record_of, self._reading.rows())
 
     @property
     def skipped(self) -> int:

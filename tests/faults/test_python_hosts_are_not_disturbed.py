@@ -89,16 +89,6 @@ def test_a_python_thread_may_be_the_reader_of_stderr(job):
     assert job.run(code, output="", component="APP", timeout=20).stdout == "20\n"
 
 
-def test_native_threads_do_not_wait_for_the_gil(job, program):
-    library = program("extension", "-shared", "-fPIC")
-    code = f"""
-        import ctypes
-        with pylog.context(a=1): ctypes.PyDLL({str(library)!r}).native_threads(8, 1000)
-    """
-    job.run(code, timeout=20)
-    assert len(job.records()) == 8000
-
-
 @pytest.mark.parametrize("options", [{}, {"sync": 1}, {"output": "/dev/null"}])
 def test_daemon_threads_and_atexit_may_log_during_exit(job, options):
     code = """

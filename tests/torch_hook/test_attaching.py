@@ -1,6 +1,7 @@
 """`import torch` is enough, and nothing that goes wrong with the hook reaches the program."""
 
 import shlex
+import sys
 
 from support import cpp, processes
 from support.records import messages
@@ -111,3 +112,13 @@ def test_variables_alone_give_all_four_components(job, script, logged):
     assert runtime["variables"]["OMP_NUM_THREADS"] == "1"
     assert runtime["cpu"]["cores"] >= 1
     assert "a-secret" not in job.log.read_text()
+
+
+def test_a_file_that_hides_the_name_pylog_does_not_break_import_torch(job):
+    # An editable install finds the package before any file, so this stands in for one.
+    (job.folder / "main.py").write_text(
+        "import sys, types; sys.modules['pylog'] = types.ModuleType('pylog')\n"
+        "import torch; print(torch.ones(2).sum().item())"
+    )
+    result = job.run([sys.executable, "main.py"])
+    assert (result.stdout, len(processes.warnings(result.stderr))) == ("2.0\n", 1)

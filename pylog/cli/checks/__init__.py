@@ -7,8 +7,8 @@ import tempfile
 from typing import NamedTuple
 
 import pylog
+from pylog._record import Record
 from pylog.reader import ReadError
-from pylog.reader.records import Record
 
 _PATIENCE_SECONDS = 300  # the PyTorch hook may have to be compiled
 

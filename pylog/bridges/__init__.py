@@ -1,0 +1,1 @@
+"""Other loggers into our log, and our records out to Python."""
