@@ -34,13 +34,17 @@ def to_text(value: object) -> str:
         return _unprintable(value, error)
 
 
-def to_message(message: object, args: tuple[object, ...], fields: dict[str, object]) -> str:
+def to_message(message: object, /, *args: object, **fields: object) -> str:
     template = to_text(message)
     try:
         return template.format(*args, **fields)
     except Exception as error:
-        given = ", ".join(map(to_text, args))
-        return f"{template} [cannot format: {describe(error)}] [arguments: {given}]"
+        return failed_format(error, template, *args)
+
+
+def failed_format(error: Exception, template: str, *args: object) -> str:
+    given = ", ".join(map(to_text, args))
+    return f"{template} [cannot format: {describe(error)}] [arguments: {given}]"
 
 
 def to_json(value: object, within: tuple[int, ...] = ()) -> str:

@@ -26,6 +26,12 @@ struct Arguments {
     return *(positional.data() + positional.size() + index);
   }
   Arguments after(std::size_t count) const { return {positional.subspan(count), keyword_names}; }
+  py::object pass_to(py::handle function) const {
+    PyObject* result =
+        PyObject_Vectorcall(function.ptr(), positional.data(), positional.size(), keyword_names);
+    if (result == nullptr) throw py::error_already_set();
+    return py::reinterpret_steal<py::object>(result);
+  }
   /// Raises TypeError, showing `signature`, if there are fewer positional arguments.
   void need(std::size_t count, const char* signature) const {
     if (positional.size() < count) [[unlikely]]

@@ -9,24 +9,41 @@ using logcore::Text;
 using logcore::to_value;
 using logcore::Value;
 
-/// Runs one of pylog._render's functions, which run the caller's own code. That may log the very
-/// object that is being rendered, so past a few levels the result is `instead`.
-template <class... Objects>
-py::object render(const char* function, const char* instead, Objects... objects) {
+thread_local int render_depth = 0;
+
+/// Runs `call`, which runs the caller's own code. That may log the very object that is being
+/// rendered, so past a few levels the result is `instead`.
+template <class Call>
+py::object unless_recursive(const char* instead, Call call) {
   constexpr int kDeepest = 3;
-  static thread_local int depth = 0;
-  static py::handle module;
-  if (depth >= kDeepest) return py::str(instead);
+  if (render_depth >= kDeepest) return py::str(instead);
   struct Nesting {
-    Nesting() { ++depth; }
-    ~Nesting() { --depth; }
+    Nesting() { ++render_depth; }
+    ~Nesting() { --render_depth; }
   } const nesting;
-  if (!module) module = py::module_::import("pylog._render").release();
   try {
-    return module.attr(function)(objects...);
+    return call();
   } catch (const py::error_already_set& error) {
     if (!error.matches(PyExc_RecursionError)) throw;
     return py::str(instead);  // the caller was already at the end of its stack
+  }
+}
+
+py::object renderer(const char* function) {
+  static py::handle module;
+  if (!module) module = py::module_::import("pylog._render").release();
+  return module.attr(function);
+}
+
+py::object str_format(const Arguments& arguments) {
+  static const py::handle format = py::object(py::type::of(py::str()).attr("format")).release();
+  try {
+    return arguments.pass_to(format);
+  } catch (const py::error_already_set& error) {
+    if (!error.matches(PyExc_Exception)) throw;
+    py::list given;
+    for (PyObject* value : arguments.positional) given.append(value);
+    return renderer("failed_format")(error.value(), *given);
   }
 }
 
@@ -72,7 +89,8 @@ Text Converter::keep_utf8(py::object string) {
 Text Converter::text(PyObject* object) {
   if (PyUnicode_CheckExact(object)) [[likely]]
     return utf8(object);
-  return keep_utf8(render("to_text", kRecursive, py::handle(object)));
+  return keep_utf8(
+      unless_recursive(kRecursive, [&] { return renderer("to_text")(py::handle(object)); }));
 }
 
 /// Exact types only: a subclass may print itself differently.
@@ -113,7 +131,8 @@ bool Converter::flat_list(PyObject* object, Value& value) {
 Value Converter::field_value(PyObject* object) {
   Value value;
   if (scalar(object, value) || flat_list(object, value)) return value;
-  value = to_value(keep_utf8(render("to_json", kRecursiveJson, py::handle(object))));
+  value = to_value(keep_utf8(
+      unless_recursive(kRecursiveJson, [&] { return renderer("to_json")(py::handle(object)); })));
   value.kind = Value::Kind::json;
   return value;
 }
@@ -139,16 +158,10 @@ bool Converter::plan_message(const Arguments& arguments, logcore::Content& conte
 }
 
 Text Converter::format_in_python(const Arguments& arguments) {
-  py::tuple values(arguments.positional.size() - 1);
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    values[index] = py::handle(arguments.positional[index + 1]);
-  }
-  py::dict named;
-  for (std::size_t index = 0; index < arguments.keyword_count(); ++index) {
-    named[arguments.keyword_name(index)] = py::handle(arguments.keyword_value(index));
-  }
-  return keep_utf8(render("to_message", kRecursive, py::handle(arguments.positional[0]),
-                          py::handle(values), py::handle(named)));
+  return keep_utf8(unless_recursive(kRecursive, [&] {
+    const bool is_text = PyUnicode_CheckExact(arguments.positional[0]);
+    return is_text ? str_format(arguments) : arguments.pass_to(renderer("to_message"));
+  }));
 }
 
 logcore::Content Converter::content(const Arguments& arguments) {

@@ -55,6 +55,12 @@ def test_floats_read_as_in_python(logged, number, precision):
     assert logged.one().message == template.format(number, number)
 
 
+def test_a_message_need_not_be_a_string(logged):
+    log.info(Path("a/{}"), 1)
+    log.info([1])
+    assert records.messages(logged.take()) == ["a/1", "[1]"]
+
+
 def test_many_arguments_and_fields(logged):
     fields = {f"f{n}": n for n in range(40)}
     log.info("{} " * 40, *range(40), **fields)
