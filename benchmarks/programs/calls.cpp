@@ -22,6 +22,8 @@ int main(int /*count*/, char** words) {
   const long count = std::stol(words[2]);
   if (kind == "line") {
     measure(count, [](long n) { IPEX_INFO_LOG("OPS", "conv", "launch n={}", n); });
+  } else if (kind == "name") {
+    measure(count, [](long /*n*/) { IPEX_SCOPE(INFO, "OPS", "dnnl", "conv2d"); });
   } else if (kind == "scope") {
     measure(count, [](long /*n*/) {
       IPEX_SCOPE(INFO, "OPS", "dnnl", "conv2d", logcore::field("inputs", "f32[1,3,224,224]"));

@@ -98,10 +98,19 @@ class Nesting {
   std::unordered_map<std::int64_t, Waiting> threads_;
 };
 
+/// Several times as fast as bytes.count, and other threads may run meanwhile.
+std::size_t count_lines(std::string_view text) {
+  const py::gil_scoped_release released;
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++count;
+  return count;
+}
+
 }  // namespace
 
 void bind_reading(py::module_& module) {
   using std::string;
+  module.def("count_lines", count_lines);
   module.def("has_journal", [](const string& path) { return logcore::has_journal(path); });
   module.def("filter_threshold", [](const string& filter, py::handle level, const string& component,
                                     const string& sub) {

@@ -32,6 +32,7 @@ def connect() -> Connection:
             "memory_limit": "512MB",
             "temp_directory": spill.name,
             "threads": THREADS,
+            "block_allocator_memory": "256MB",  # reused from table to table, with no page faults
             "autoinstall_known_extensions": False,
         }
     )

@@ -9,7 +9,8 @@ from pylog.reader.database import THREADS
 from pylog.reader.parser import Block, Parsed
 from pylog.reader.pieces import Piece, PieceName, pieces_of
 
-BLOCK_SIZE = (56 << 20) // max(THREADS, 2)  # each thread parses one
+# Each thread parses one. From 32 MiB on, malloc would map each block afresh.
+BLOCK_SIZE = (62 << 20) // max(THREADS, 2)
 _FIRST_WINDOW = 16 << 10
 _OLDEST_ROTATED = 9
 _IPEX_LINE = re.compile(rb"\[\w{3} \w{3} [^]]+\] \[\w+\] \[thread \d+\] ")

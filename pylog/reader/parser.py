@@ -14,6 +14,7 @@ import sys
 import threading
 from typing import NamedTuple
 
+from pylog._core import native
 from pylog._levels import LogLevel
 from pylog.reader.database import Connection
 from pylog.reader.filters import Filters
@@ -117,7 +118,7 @@ class Parser:
             left_out = "false" if block.begins_log else self._known_to_be_unwanted()
             self._load(cursor, lines, table, columns, left_out)
             records, follows_lost_file = self._select(cursor, table, block.begins_log)
-        skipped = lines.count(b"\n") - records
+        skipped = native.count_lines(lines) - records
         return Parsed(table, records, skipped, follows_lost_file, lines[:4096])
 
     def _known_to_be_unwanted(self) -> str:

@@ -24,7 +24,14 @@ inline void ScopeStack::push(std::string_view label, Nanos start) {
   const Frame frame{start, top_, static_cast<std::uint16_t>(label.size()),
                     static_cast<std::uint16_t>(depth()), 0};
   Lane& mirror = shown_ != nullptr ? *shown_ : own_;
-  frame_at(own_, used_) = frame_at(mirror, used_) = frame;
+  for (Lane* lane : {&own_, &mirror}) {  // member by member: copying a fresh struct stalls
+    Frame& place = frame_at(*lane, used_);
+    place.start = frame.start;
+    place.previous = frame.previous;
+    place.label_size = frame.label_size;
+    place.depth = frame.depth;
+    place.ended = 0;
+  }
   // Both copies in one pass. A label is never shorter than a word, so the last may overlap.
   const std::size_t offset = used_ + sizeof frame;
   const auto copy_word = [&](std::size_t at) {
