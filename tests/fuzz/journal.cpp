@@ -7,8 +7,8 @@
 
 #include "aftermath/recovery.h"
 #include "inflight/event_store.h"
-#include "inflight/scope_stack.h"
 #include "os/guards.h"
+#include "process/scope_stack.h"
 
 using namespace logcore;
 

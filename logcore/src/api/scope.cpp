@@ -15,7 +15,7 @@ void Scope::begin(const Channel& channel, Level level, Text name, Span<Field> fi
     if (Presence::context_provider.load(std::memory_order_relaxed) != nullptr) {
       label_.append(Presence().context());
     }
-    pack_fields(label_, fields);
+    if (!fields.empty()) pack_fields(label_, fields);
 
     Visit visit(Visit::Purpose::running_work);
     if (!visit) return;
@@ -59,7 +59,7 @@ inline bool Scope::end_unwritten() {
   return true;
 }
 
-void Scope::end() noexcept {
+[[gnu::flatten]] void Scope::end() noexcept {
   if (std::exchange(running_, false) && !end_unwritten()) end_with_record();
 }
 

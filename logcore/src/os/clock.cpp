@@ -12,12 +12,6 @@
 namespace logcore {
 namespace {
 
-Nanos read_clock(clockid_t clock) {
-  timespec time{};
-  ::clock_gettime(clock, &time);
-  return (time.tv_sec * kSecond) + time.tv_nsec;
-}
-
 bool has_invariant_counter() {
 #ifdef __x86_64__
   constexpr unsigned kPowerManagementLeaf = 0x80000007;
@@ -34,12 +28,6 @@ bool has_invariant_counter() {
 const bool kCounterIsInvariant = has_invariant_counter();
 
 }  // namespace
-
-Nanos monotonic_now() { return read_clock(CLOCK_MONOTONIC); }
-
-Nanos coarse_monotonic_now() { return read_clock(CLOCK_MONOTONIC_COARSE); }
-
-Instant system_now() { return {read_clock(CLOCK_REALTIME), monotonic_now()}; }
 
 Instant Clock::ask_system() {
   const std::uint64_t before = ticks();

@@ -16,10 +16,16 @@ struct Instant {
   Nanos monotonic = 0;
 };
 
-Nanos monotonic_now();
+inline Nanos read_clock(clockid_t clock) {
+  timespec time{};
+  ::clock_gettime(clock, &time);
+  return (time.tv_sec * kSecond) + time.tv_nsec;
+}
+
+inline Nanos monotonic_now() { return read_clock(CLOCK_MONOTONIC); }
 /// Up to a scheduler tick behind, and cheaper even than Clock.
-Nanos coarse_monotonic_now();
-Instant system_now();
+inline Nanos coarse_monotonic_now() { return read_clock(CLOCK_MONOTONIC_COARSE); }
+inline Instant system_now() { return {read_clock(CLOCK_REALTIME), monotonic_now()}; }
 
 /// One thread's clock. It asks the system once a millisecond, so it follows steps and slewing, and
 /// counts processor ticks in between where their rate is constant.

@@ -4,8 +4,8 @@
 #include <cxxabi.h>
 #include <logcore/write.h>
 
-#include "inflight/scope_stack.h"
 #include "output/output.h"
+#include "process/scope_stack.h"
 
 namespace logcore {
 

@@ -1,4 +1,4 @@
-#include "inflight/scope_stack.h"
+#include "process/scope_stack.h"
 
 #include "inflight/label.h"
 
