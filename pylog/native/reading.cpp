@@ -106,11 +106,40 @@ std::size_t count_lines(std::string_view text) {
   return count;
 }
 
+/// Leaves out the lines that lack `word` and begin as records do. Other programs' lines stay, to be
+/// counted.
+py::bytes lines_worth_parsing(std::string_view text, std::string_view word) {
+  constexpr std::size_t kTimeSize = 32;
+  std::string kept;
+  {
+    const py::gil_scoped_release released;
+    const auto find_word = [&](std::size_t from) {
+      const void* found =
+          ::memmem(text.data() + from, text.size() - from, word.data(), word.size());
+      return found != nullptr
+                 ? static_cast<std::size_t>(static_cast<const char*>(found) - text.data())
+                 : text.size();
+    };
+    for (std::size_t start = 0, next = find_word(0); start < text.size();) {
+      const std::size_t end = std::min(text.find('\n', start), text.size() - 1) + 1;
+      const std::string_view line = text.substr(start, end - start);
+      const bool like_record =
+          line.starts_with(R"({"time":")") ||
+          (line.size() > kTimeSize && line[kTimeSize] == '\t' && line[10] == 'T');
+      if (next < end || !like_record) kept += line;
+      if (next < end) next = find_word(end);
+      start = end;
+    }
+  }
+  return kept;
+}
+
 }  // namespace
 
 void bind_reading(py::module_& module) {
   using std::string;
   module.def("count_lines", count_lines);
+  module.def("lines_worth_parsing", lines_worth_parsing);
   module.def("has_journal", [](const string& path) { return logcore::has_journal(path); });
   module.def("filter_threshold", [](const string& filter, py::handle level, const string& component,
                                     const string& sub) {

@@ -50,6 +50,10 @@ class Filters:
     def takes_rank(self, rank: int) -> bool:
         return native.selects_rank(os.fsencode(str(self.rank)), rank)
 
+    def plain_word(self) -> str | None:
+        """Text that every selected line holds as it is, since nothing in it is ever escaped."""
+        return self.grep if self.grep and re.fullmatch(r"[\w :,=-]+", self.grep, re.ASCII) else None
+
     def condition(self) -> str:
         """In SQL, the filters other than those two, which the core decides."""
         terms = ["true"]

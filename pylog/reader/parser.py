@@ -102,6 +102,7 @@ class Parser:
     def __init__(self, database: Connection, filters: Filters) -> None:
         self._database = database
         self._condition = filters.condition()
+        self._word = filters.plain_word()
         self._threshold = functools.lru_cache(4096)(filters.threshold)
         self._takes_rank = functools.cache(filters.takes_rank)
         self._verdicts: dict[int, bool] = {}  # of the first headings, by their hash
@@ -112,6 +113,9 @@ class Parser:
         lines = block.lines
         if b"\r" in lines:  # from Windows or a progress bar: a record has none of its own
             lines = lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        total, sample = native.count_lines(lines), lines[:4096]
+        if self._word and not block.begins_log:
+            lines = native.lines_worth_parsing(lines, self._word)
         table = f"block_{next(self._numbers)}"
         with self._database.cursor() as cursor:
             # The first block is kept whole, to see whether it begins with repeated records.
@@ -119,7 +123,7 @@ class Parser:
             self._load(cursor, lines, table, columns, left_out)
             records, follows_lost_file = self._select(cursor, table, block.begins_log)
         skipped = native.count_lines(lines) - records
-        return Parsed(table, records, skipped, follows_lost_file, lines[:4096])
+        return Parsed(table, total - skipped, skipped, follows_lost_file, sample)
 
     def _known_to_be_unwanted(self) -> str:
         """Lines that need no more parsing, which makes a narrow filter several times faster."""

@@ -3,6 +3,7 @@ import time
 import pytest
 
 import pylog as library
+from pylog import read
 from support import records
 from support.reading import cat, line, operator, pylog, stats
 
@@ -139,3 +140,19 @@ def test_a_filter_selects_and_counts_alike_in_every_block(tmp_path, filters):
     found = library.read(tmp_path, **filters)
     assert [record.message for record in found] == rare
     assert found.skipped == len(rare)
+
+
+@pytest.mark.parametrize("format", ["text", "json"])
+def test_a_plain_word_selects_as_the_same_pattern_does(job, monkeypatch, format):
+    """Past the first block, lines without such a word are not parsed."""
+    code = "for n in range(3000): log.info('step {}\\n', n, tag=f'x {n % 70}'); log.info('')"
+    job.run(code, format=format)
+    lines = job.log.read_bytes().splitlines(keepends=True)
+    lines[4000:4000] = [b"another program: step 7\n", b"[rank0]: " + lines[15]]
+    job.log.write_bytes(b"".join(lines))
+    monkeypatch.setattr("pylog.reader.reading.BLOCK_SIZE", 64 << 10)
+    for word, count in (("step 7", 112), ("x 69", 42), ("INFO", 1), ("nowhere", 0)):
+        plain, pattern = (read(job.log, grep=grep) for grep in (word, f"(?:{word})"))
+        found = list(plain)
+        assert (found, plain.skipped) == (list(pattern), pattern.skipped)
+        assert (len(found), plain.skipped) == (count, 1)
