@@ -29,9 +29,9 @@ class Sink:
         """It still gets what was logged before this."""
         _delivery.remove(self)
 
-    def _give(self, record: Record) -> None:
+    def _give(self, line: bytes) -> None:
         try:
-            self._receive(record)
+            self._receive(Record.from_json(line.decode()))
         except BaseException:  # even SystemExit must not end the others' delivery
             if not self._has_raised:
                 _warn(f"a sink raised; later errors of it are not shown\n{traceback.format_exc()}")
@@ -78,9 +78,8 @@ class _Delivery:
                 _warn(f"sinks are 64 MiB behind and missed {missed} records; the log has them")
             lines = text.splitlines()
             for line in lines:
-                record = Record.from_json(line.decode())
                 for sink in self._sinks:
-                    sink._give(record)
+                    sink._give(line)
             with self._progress:
                 self._delivered += len(lines)
                 self._progress.notify_all()

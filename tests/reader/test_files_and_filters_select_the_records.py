@@ -3,7 +3,6 @@ import time
 import pytest
 
 import pylog as library
-from pylog import read
 from support import records
 from support.reading import cat, line, operator, pylog, stats
 
@@ -152,7 +151,7 @@ def test_a_plain_word_selects_as_the_same_pattern_does(job, monkeypatch, format)
     job.log.write_bytes(b"".join(lines))
     monkeypatch.setattr("pylog.reader.reading.BLOCK_SIZE", 64 << 10)
     for word, count in (("step 7", 112), ("x 69", 42), ("INFO", 1), ("nowhere", 0)):
-        plain, pattern = (read(job.log, grep=grep) for grep in (word, f"(?:{word})"))
+        plain, pattern = (library.read(job.log, grep=grep) for grep in (word, f"(?:{word})"))
         found = list(plain)
         assert (found, plain.skipped) == (list(pattern), pattern.skipped)
         assert (len(found), plain.skipped) == (count, 1)
