@@ -4,6 +4,12 @@
 
 namespace logcore {
 
+namespace {
+
+[[gnu::noinline]] void refresh_output() { const Visit visit; }
+
+}  // namespace
+
 Gauge::Gauge(Text name) noexcept {
   guarded([&] {
     const Process::Lock process;
@@ -24,10 +30,10 @@ void Gauge::set(std::int64_t value) const noexcept {
   Process::gauges()[index_].set(value);
   if (!any_enabled(Level::err)) return;
   guarded([&] {
-    ThreadState& thread = this_thread_state();
-    if (!Presence::is_current(thread.output_serial)) Visit{};
+    if (!Presence::is_current(this_thread_state().output_serial)) [[unlikely]]
+      refresh_output();
     const Presence presence;
-    if (thread.output) thread.output->board().gauges[index_].set(value);
+    if (const auto& output = presence.thread().output) output->board().gauges[index_].set(value);
   });
 }
 

@@ -31,27 +31,59 @@ PackedField take_field(std::string_view& packed) {
   return {{start, sizes.key}, {start, sizes.whole}};
 }
 
-/// `"name":value`, where `name` is escaped already.
-[[gnu::always_inline]] inline void append_member(Buffer& out, std::string_view name,
-                                                 const Value& value) {
-  char* key = out.room(name.size() + 3);
-  key[0] = '"';
-  detail::copy_bytes(key + 1, name.data(), name.size());
-  key[name.size() + 1] = '"';
-  key[name.size() + 2] = ':';
-  out.advance_to(key + name.size() + 3);
-  if (value.kind == Kind::text) {  // the commonest, and worth a call less
-    append_json_string(out, {value.text.data, value.text.size});
-  } else {
-    append_json(out, value);
+[[gnu::always_inline]] inline char* write_quoted(char* to, std::string_view text) {
+  to[0] = '"';
+  detail::copy_bytes(to + 1, text.data(), text.size());
+  to[text.size() + 1] = '"';
+  return to + text.size() + 2;
+}
+
+void append_json_string(Buffer& out, std::string_view text) {
+  out.push_back('"');
+  append_escaped_slowly(out, text, Escaping::json_string);
+  out.push_back('"');
+}
+
+/// Writes the kinds that most fields have, with no escapes and at most kLongestNumber bytes more
+/// than their text. Null for any other value.
+[[gnu::always_inline]] inline char* write_simple(char* to, const Value& value) {
+  if (value.kind == Kind::integer) return write_number(to, value.integer);
+  if (value.kind == Kind::natural) return write_number(to, value.natural);
+  if (value.kind == Kind::duration) return write_microseconds(to, value.integer);
+  if (value.kind == Kind::pointer) {
+    *to = '"';
+    to = write_number(to + 1, value.pointer);
+    *to = '"';
+    return to + 1;
   }
+  if (value.kind != Kind::text || !is_plain({value.text.data, value.text.size})) return nullptr;
+  return write_quoted(to, {value.text.data, value.text.size});
+}
+
+inline std::size_t simple_size(const Value& value) {
+  return kLongestNumber + (value.kind == Kind::text ? value.text.size : 0);
+}
+
+void append_other(Buffer& out, const Value& value);
+
+/// `"name":value`, where `name` is escaped already. Returns the end, which has room for a comma and
+/// which `out` has not been advanced to: going through its pointers for each piece is slow.
+[[gnu::always_inline]] inline char* write_member(Buffer& out, std::string_view name,
+                                                 const Value& value) {
+  char* to = write_quoted(out.room(name.size() + 4 + simple_size(value)), name);
+  *to++ = ':';
+  if (char* end = write_simple(to, value)) [[likely]]
+    return end;
+  out.advance_to(to);
+  append_other(out, value);
+  return out.room(1);
 }
 
 [[gnu::always_inline]] inline void pack_field(Buffer& out, std::string_view name,
                                               const Value& value) {
   const std::size_t sizes_at = out.size();
   out.advance_to(out.room(sizeof(PackedSizes)) + sizeof(PackedSizes));
-  append_member(out, name, value);
+  out.advance_to(write_member(out, name, value));
   const std::size_t whole = out.size() - sizes_at - sizeof(PackedSizes);
   if (whole > UINT32_MAX) throw std::length_error("a field is larger than 4 GiB");
   const PackedSizes sizes{static_cast<std::uint32_t>(name.size() + 2),
@@ -63,6 +95,10 @@ std::string escaped_name(std::string_view name) {
   InlineBuffer<64> escaped;
   append_escaped(escaped, name, Escaping::json_string);
   return std::string(escaped.view());
+}
+
+[[gnu::noinline]] char* write_oddly_named(Buffer& out, const Field& field) {
+  return write_member(out, escaped_name(field.name), field.value);
 }
 
 /// Names of one length nearly always differ at an end, which saves calling memcmp.
@@ -99,9 +135,7 @@ void close_with(Buffer& out, char bracket) {
   out.push_back(bracket);
 }
 
-}  // namespace
-
-void append_json(Buffer& out, const Value& value) {
+void append_other(Buffer& out, const Value& value) {
   switch (value.kind) {
     case Kind::null:
       return out.append("null");
@@ -111,31 +145,31 @@ void append_json(Buffer& out, const Value& value) {
       const auto letter = static_cast<char>(value.natural);
       return append_json_string(out, {&letter, 1});
     }
-    case Kind::integer:
-      return append_number(out, value.integer);
-    case Kind::natural:
-      return append_number(out, value.natural);
     case Kind::float32:
     case Kind::float64:
     case Kind::decimal:
       return append_real(out, value);
-    case Kind::pointer:
-      return out.advance_to(fmt::format_to(out.room(32), FMT_COMPILE("\"{}\""), value.pointer));
     case Kind::text:
       return append_json_string(out, {value.text.data, value.text.size});
-    case Kind::duration:
-      return append_microseconds(out, value.integer);
     case Kind::json:
       return append_escaped(out, {value.text.data, value.text.size}, Escaping::json_text);
     case Kind::list:
       out.push_back('[');
       value.list.append_items(value.list.items, out);
       return close_with(out, ']');
+    default:
+      return;
   }
 }
 
+}  // namespace
+
 void detail::append_list_item(Buffer& out, const Value& item) {
-  append_json(out, item);
+  if (char* end = write_simple(out.room(simple_size(item)), item)) {
+    out.advance_to(end);
+  } else {
+    append_other(out, item);
+  }
   out.push_back(',');
 }
 
@@ -202,12 +236,10 @@ void append_object(Buffer& out, std::string_view packed, Span<Field> fields, boo
     out.push_back(',');
   }
   for (const Field& field : fields) {
-    if (is_plain(field.name)) [[likely]] {
-      append_member(out, field.name, field.value);
-    } else {
-      append_member(out, escaped_name(field.name), field.value);
-    }
-    out.push_back(',');
+    char* end = is_plain(field.name) ? write_member(out, field.name, field.value)
+                                     : write_oddly_named(out, field);
+    *end = ',';
+    out.advance_to(end + 1);
   }
   close_with(out, '}');
 }

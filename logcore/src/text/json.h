@@ -10,21 +10,6 @@
 
 namespace logcore {
 
-[[gnu::always_inline]] inline void append_json_string(Buffer& out, std::string_view text) {
-  if (!is_plain(text)) [[unlikely]] {
-    out.push_back('"');
-    append_escaped_slowly(out, text, Escaping::json_string);
-    return out.push_back('"');
-  }
-  char* to = out.room(text.size() + 2);
-  to[0] = '"';
-  detail::copy_bytes(to + 1, text.data(), text.size());
-  to[text.size() + 1] = '"';
-  out.advance_to(to + text.size() + 2);
-}
-
-void append_json(Buffer& out, const Value& value);
-
 void pack_fields(Buffer& out, Span<Field> fields);
 
 /// Appends packed fields until about `budget` bytes are used. One that does not fit becomes a

@@ -11,15 +11,14 @@ namespace {
 constexpr std::array<std::uint32_t, 10> kPowersOfTen{
     1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000};
 
-void append_parts(Buffer& out, bool negative, std::uint64_t whole, std::uint32_t fraction,
-                  int precision) {
-  if (negative) out.push_back('-');
-  append_number(out, whole);
-  if (precision == 0) return;
-  char* to = out.room(kPowersOfTen.size());
+inline char* write_parts(char* to, bool negative, std::uint64_t whole, std::uint32_t fraction,
+                         int precision) {
+  if (negative) *to++ = '-';
+  to = write_number(to, whole);
+  if (precision == 0) return to;
   *to++ = '.';
   write_digits(to, fraction, precision);
-  out.advance_to(to + precision);
+  return to + precision;
 }
 
 }  // namespace
@@ -55,7 +54,8 @@ void append_fixed(Buffer& out, double number, int precision) {
       fraction = 0;
     }
   }
-  append_parts(out, std::signbit(number), whole, fraction, precision);
+  out.advance_to(
+      write_parts(out.room(kLongestNumber), std::signbit(number), whole, fraction, precision));
 }
 
 void keep_point(Buffer& out, std::size_t start) {
@@ -63,10 +63,10 @@ void keep_point(Buffer& out, std::size_t start) {
   if (std::ranges::all_of(out.view().substr(start), integral)) out.append(".0");
 }
 
-void append_microseconds(Buffer& out, std::int64_t nanoseconds) {
+char* write_microseconds(char* to, std::int64_t nanoseconds) {
   const auto bits = static_cast<std::uint64_t>(nanoseconds);
   const std::uint64_t size = nanoseconds < 0 ? 0 - bits : bits;
-  append_parts(out, nanoseconds < 0, size / 1000, static_cast<std::uint32_t>(size % 1000), 3);
+  return write_parts(to, nanoseconds < 0, size / 1000, static_cast<std::uint32_t>(size % 1000), 3);
 }
 
 }  // namespace logcore

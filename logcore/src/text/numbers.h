@@ -9,11 +9,18 @@
 
 namespace logcore {
 
-/// As `{}` would.
+/// Room for any number that these write.
+constexpr std::size_t kLongestNumber = 32;
+
+/// As `{}` would. Returns the end.
+template <class Number>
+[[gnu::always_inline]] inline char* write_number(char* to, Number number) {
+  return fmt::format_to(to, FMT_COMPILE("{}"), number);
+}
+
 template <class Number>
 void append_number(Buffer& out, Number number) {
-  constexpr std::size_t kLongest = 32;
-  out.advance_to(fmt::format_to(out.room(kLongest), FMT_COMPILE("{}"), number));
+  out.advance_to(write_number(out.room(kLongestNumber), number));
 }
 
 /// Writes the last `count` decimal digits of `number`, with leading zeros.
@@ -39,6 +46,6 @@ void append_fixed(Buffer& out, double number, int precision);
 void keep_point(Buffer& out, std::size_t start);
 
 /// Nanoseconds as microseconds, with three decimals.
-void append_microseconds(Buffer& out, std::int64_t nanoseconds);
+char* write_microseconds(char* to, std::int64_t nanoseconds);
 
 }  // namespace logcore

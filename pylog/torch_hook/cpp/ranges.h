@@ -12,6 +12,7 @@
 
 #include "call.h"
 #include "inputs.h"
+#include "thread.h"
 
 namespace pylog::torch_hook {
 
@@ -29,13 +30,14 @@ class OpenRanges {
     if (OpenRanges* ranges = of_this_thread()) {
       std::erase_if(ranges->entries_, [](const auto& known) { return known->ended.load(); });
       ranges->entries_.push_back(entry);
+      this_thread.has_ranges = true;
     }
     return entry;
   }
 
   /// Empty if there is none.
   static std::string_view innermost() {
-    OpenRanges* ranges = of_this_thread();
+    OpenRanges* ranges = this_thread.has_ranges ? of_this_thread() : nullptr;
     if (ranges == nullptr) return {};
     auto& entries = ranges->entries_;
     while (!entries.empty() && entries.back()->ended) entries.pop_back();

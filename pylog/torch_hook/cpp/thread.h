@@ -27,6 +27,7 @@ struct Thread {
   Name outermost;                // the running operator; empty if there is none
   bool compiling = false;        // in torch.compile, whose operators only trace
   bool faking = false;           // in an operator on fake tensors
+  bool has_ranges = false;       // perhaps; it saves looking for them
   bool checking_values = false;  // the NaN check's own tensors are not the program's
 
   bool in_operator() const { return !outermost.view().empty(); }
