@@ -33,8 +33,10 @@ bool LogFile::acquire() {
     if (::stat(path_.c_str(), &status) == 0 && FileId::of(status) == file_.id()) break;
     Descriptor successor = open_log(path_);
     if (!successor || successor.id() == file_.id()) {
-      // A file that was moved aside is better than none, unless it was deleted.
-      if (!file_.intact(status) || status.st_nlink == 0) close();
+      // A file that was moved aside is better than none, unless it was deleted or a later one has
+      // been written since.
+      const bool is_latest = successor || file_.id() == header_.known_file;
+      if (!is_latest || !file_.intact(status) || status.st_nlink == 0) close();
       break;
     }
     release();
