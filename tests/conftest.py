@@ -10,6 +10,8 @@ from support import cpp, processes, records
 # Before pylog is imported, so that the caller's settings do not reach tests that log in process.
 for name in set(os.environ) - set(processes.environment()):
     del os.environ[name]
+# Some tests import torch here as a reference. Its hook belongs only in the programs they start.
+os.environ["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
 
 settings.register_profile(
     "seeded",

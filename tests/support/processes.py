@@ -19,7 +19,7 @@ def meet_the_test():
 
 def environment(env=None, **settings):
     """`level="INFO"` becomes IPEX_LOG_LEVEL=INFO; `env` holds other variables."""
-    ours = ("IPEX_", "ITEX_", "NO_COLOR", *RANK_VARIABLES)
+    ours = ("IPEX_", "ITEX_", "NO_COLOR", "TORCH_DEVICE_BACKEND_AUTOLOAD", *RANK_VARIABLES)
     clean = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     named = {f"IPEX_LOG_{name.upper()}": str(value) for name, value in settings.items()}
     return clean | named | {name: str(value) for name, value in (env or {}).items()}
