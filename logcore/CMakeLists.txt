@@ -21,8 +21,8 @@ target_compile_features(logcore_options INTERFACE cxx_std_20)
 target_compile_definitions(logcore_options INTERFACE LOGCORE_VERSION="${PROJECT_VERSION}")
 target_compile_options(logcore_options INTERFACE -Wall -Wextra -Wpedantic -Wconversion -fno-plt
                                                  -fno-semantic-interposition)
-# GCC 12 finds overruns in fmt that are not there.
-target_compile_options(logcore_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
+# GCC 12 finds overruns in fmt and in inlined copies that are not there.
+target_compile_options(logcore_options INTERFACE "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overread>")
 target_link_libraries(logcore_options INTERFACE spdlog::spdlog_header_only Threads::Threads
                                                 ${CMAKE_DL_LIBS})
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)

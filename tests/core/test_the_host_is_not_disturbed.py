@@ -9,7 +9,8 @@ from support import faults, processes, records
 def test_logging_from_static_objects_atexit_and_a_detached_thread(job, program):
     for _ in range(10):
         job.run([program("exits")], split_size=100)
-        logged = job.records()
+        # The detached thread dies with the process, perhaps inside a call that is writing its line.
+        logged = records.parse(job.log.read_text().rpartition("\n")[0] + "\n")
         assert [r.message for r in logged if r.sub != "detached"] == [
             "static made",
             "thread_local made",

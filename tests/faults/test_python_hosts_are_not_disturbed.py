@@ -104,7 +104,9 @@ def test_daemon_threads_and_atexit_may_log_during_exit(job, options):
     """
     for _ in range(3):
         assert job.run(code, split_size=100, **options).stderr == ""
-    assert job.messages().count("atexit") == (0 if "output" in options else 3)
+    assert sum(piece.read_bytes().count(b"\tatexit\n") for piece in records.pieces(job.log)) == (
+        0 if "output" in options else 3
+    )
 
 
 @pytest.mark.parametrize("first", ["ours", "theirs"])

@@ -68,13 +68,16 @@ Delivery FileOutput::write(std::string_view line, bool interrupting) {
   for (Delivery delivery = Delivery::at_once;; delivery = Delivery::after_waiting) {
     if (!lock_ring()) [[unlikely]]
       return write_directly(line, Delivery::after_waiting);
-    const bool committed = journal_.append(line);
+    // Once we have left the journal, a line in its ring would keep it from being removed.
+    const bool closed = closed_.load(std::memory_order_relaxed);
+    const bool committed = !closed && journal_.append(line);
     const std::uint64_t head = header_.head.load(std::memory_order_relaxed);
     header_.ring_mutex.unlock();
     if (committed) [[likely]] {
       after_commit(head, line.size());
       return delivery;
     }
+    if (closed) return write_directly(line, delivery);
     // Full. Draining it ourselves is waiting for the writer, and also works if there is none.
     if (drain_.is_failing() || !drain_.flush_to(head + line.size() - kRingSize, head)) {
       return write_directly(line, Delivery::after_waiting);
@@ -131,8 +134,8 @@ void FileOutput::close() {
     const NoFork no_fork;
     closed_ = true;
   }
-  // A write that takes the mutex after this sees sync_; one that took it before is flushed here.
   sync_ = true;
+  // A write that takes the mutex after this sees closed_; one that took it before is flushed here.
   if (lock_ring()) header_.ring_mutex.unlock();
   flush();
   if (journal_.has_file() && !membership().has_writer()) bury_the_dead(drain_, header_.last_seen());

@@ -29,8 +29,8 @@ class FileOutput final : public Output {
   const Journal& journal_;
   Header& header_;
   Drain drain_;
-  std::atomic<bool> sync_;  // there is no writer to count on
-  bool closed_ = false;     // guarded by NoFork
+  std::atomic<bool> sync_;           // there is no writer to count on
+  std::atomic<bool> closed_{false};  // set inside a NoFork, so that no writer starts after it
   std::atomic<std::uint64_t> stuck_head_{UINT64_MAX};
 };
 
