@@ -31,6 +31,12 @@ def numbers(written):
     return [int(record.message.split()[0]) for record in written]
 
 
+def in_own_mounts(setup, code):
+    """The command that runs `code` after the shell line `setup`, in a mount namespace."""
+    shell = ["sh", "-c", f'{setup} && exec "$@"', "sh"]
+    return ["unshare", "--map-root-user", "--mount", *shell, *processes.python(code)]
+
+
 def check_full_disk(result, written):
     (warning,) = processes.warnings(result.stderr)
     assert "No space left" in warning
@@ -57,17 +63,8 @@ def test_a_real_disk_fills_and_then_frees_up(job):
         def free(): os.unlink("filler")
     """
     code = textwrap.dedent(controls) + textwrap.dedent(FULL_DISK) + "os.system('cp ipex.log ..')"
-    mount = 'mkdir small && mount -t tmpfs -o size=16m none small && cd small && exec "$@"'
-    words = [
-        "unshare",
-        "--map-root-user",
-        "--mount",
-        "sh",
-        "-c",
-        mount,
-        "sh",
-        *processes.python(code),
-    ]
+    mount = "mkdir small && mount -t tmpfs -o size=16m none small && cd small"
+    words = in_own_mounts(mount, code)
     check_full_disk(job.run(words, output="ipex.log"), job.records())
 
 
@@ -191,17 +188,8 @@ def test_on_a_containers_overlay_file_system(job):
     """
     mount = (
         "mkdir t && mount -t tmpfs none t && cd t && mkdir l u w m && "
-        'mount -t overlay -o lowerdir=l,upperdir=u,workdir=w none m && cd m && exec "$@"'
+        "mount -t overlay -o lowerdir=l,upperdir=u,workdir=w none m && cd m"
     )
-    words = [
-        "unshare",
-        "--map-root-user",
-        "--mount",
-        "sh",
-        "-c",
-        mount,
-        "sh",
-        *processes.python(code),
-    ]
+    words = in_own_mounts(mount, code)
     assert job.run(words, output="ipex.log", rotate_size="20KB", timeout=20).stderr == ""
     assert job.messages() == [*map(str, range(1000)), "unfinished: work"]

@@ -10,9 +10,8 @@ namespace logcore {
 namespace {
 
 bool is_undamaged(std::string_view line) {
-  const auto is_control = [](unsigned char byte) { return byte < ' ' && byte != '\t'; };
   return line.size() > 1 && line.ends_with('\n') &&
-         std::none_of(line.begin(), line.end() - 1, is_control);
+         std::none_of(line.begin(), line.end() - 1, is_never_in_a_line);
 }
 
 struct Outcome {
@@ -76,7 +75,7 @@ std::vector<LineRun> readable_runs(const Journal& journal) {
   if (header.head < header.tail || header.head - header.tail > kRingSize) return runs;
   std::uint64_t position = header.tail;
   for (std::string_view rest = journal.lines_from(position); !rest.empty();) {
-    const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+    const std::string_view line = rest.substr(0, end_of_line(rest));
     if (is_undamaged(line)) {
       if (runs.empty() || runs.back().end != position) runs.push_back({position, position});
       runs.back().end += line.size();

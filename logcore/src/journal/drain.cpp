@@ -127,7 +127,7 @@ bool Drain::Turn::append(std::string_view line, Receipt receipt) {
 /// Writes at least the first of `lines`.
 bool Drain::Turn::write_some(std::string_view lines, Source source, Receipt receipt) {
   const std::uint64_t limit = size_limit(header_);
-  const std::size_t first_line = std::min(lines.find('\n'), lines.size() - 1) + 1;
+  const std::size_t first_line = end_of_line(lines);
   bool within_limit = true;
   while (within_limit && file_.size() > 0 && file_.size() + first_line > limit) {
     within_limit = turn_over();

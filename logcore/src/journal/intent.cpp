@@ -36,7 +36,7 @@ bool settle_ring(const Journal& journal, LogFile& file) {
   const std::size_t written = written_past_tail(journal, file.path());
   std::size_t done = whole_lines(lines.substr(0, written));
   if (done < written && intent.file == file.id() && file.size() == intent.offset + written) {
-    const std::size_t line_end = std::min(lines.find('\n', written), lines.size() - 1) + 1;
+    const std::size_t line_end = end_of_line(lines, written);
     if (file.append(lines.substr(written, line_end - written)) == line_end - written) {
       done = line_end;
     } else if (!file.truncate(intent.offset + done)) {

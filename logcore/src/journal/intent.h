@@ -9,6 +9,11 @@ namespace logcore {
 /// The length of the whole lines at the start of `text`.
 inline std::size_t whole_lines(std::string_view text) { return text.rfind('\n') + 1; }
 
+/// Just past the line that holds `from`, or the end of `text` if that line is torn.
+inline std::size_t end_of_line(std::string_view text, std::size_t from = 0) {
+  return std::min(text.find('\n', from), text.size() - 1) + 1;
+}
+
 /// Notes the intent, writes `lines`, and moves the ring's tail or honours the receipt. On failure,
 /// `settle` must come before the next write.
 bool write_once(const Journal& journal, LogFile& file, std::string_view lines,

@@ -150,8 +150,7 @@ Format parse_format(std::string_view text) {
     if (at >= text.size()) break;
     has_message = has_message || text[at] == 'v' || text[at] == '+';
   }
-  const auto is_control = [](unsigned char byte) { return byte < ' ' && byte != '\t'; };
-  if (has_message && std::ranges::none_of(text, is_control)) {
+  if (has_message && std::ranges::none_of(text, is_never_in_a_line)) {
     return {Style::pattern, std::string(text)};
   }
   throw std::invalid_argument("a format is text, json, ipex, or a one-line spdlog pattern with %v");

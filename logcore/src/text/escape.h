@@ -50,6 +50,9 @@ enum class Escaping : std::uint8_t {
   return (found[0] | found[1]) == 0;
 }
 
+/// Patterns are refused for these bytes, so recovery can take them for damage.
+constexpr bool is_never_in_a_line(unsigned char byte) { return byte < ' ' && byte != '\t'; }
+
 void append_escaped_slowly(Buffer& out, std::string_view text, Escaping escaping);
 
 [[gnu::always_inline]] inline void append_escaped(Buffer& out, std::string_view text,
