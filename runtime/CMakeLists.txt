@@ -12,19 +12,8 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 include(cmake/dependencies.cmake)
 
-add_library(xpurt SHARED
-  src/allocator.cpp
-  src/arithmetic_ops.cpp
-  src/caller.cpp
-  src/device.cpp
-  src/kernel_ops.cpp
-  src/lifetime.cpp
-  src/operator.cpp
-  src/primitive.cpp
-  src/queue.cpp
-  src/shape.cpp
-  src/tensor.cpp
-  src/window_ops.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/graph/*.cpp)
+add_library(xpurt SHARED ${sources})
 target_include_directories(xpurt PUBLIC include)
 target_compile_definitions(xpurt PRIVATE XPURT_VERSION="${PROJECT_VERSION}")
 target_compile_options(xpurt PRIVATE -Wall -Wextra)
@@ -35,12 +24,17 @@ target_link_libraries(xpurt PRIVATE logcore::logcore intel_libraries)
 set_target_properties(xpurt PROPERTIES INSTALL_RPATH "$ORIGIN/../../pylog/lib;$ORIGIN/../../../..")
 target_link_options(xpurt PRIVATE LINKER:--disable-new-dtags LINKER:-z,nodelete)
 
-pybind11_add_module(_native src/python_module.cpp)
-target_compile_options(_native PRIVATE -Wall -Wextra)
-target_link_libraries(_native PRIVATE xpurt)
-set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
+# Each file of python/ is one extension module of the package.
+file(GLOB bindings CONFIGURE_DEPENDS python/*.cpp)
+foreach(binding ${bindings})
+  cmake_path(GET binding STEM name)
+  pybind11_add_module(_${name} ${binding})
+  target_compile_options(_${name} PRIVATE -Wall -Wextra)
+  target_link_libraries(_${name} PRIVATE xpurt)
+  set_target_properties(_${name} PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
+  install(TARGETS _${name} DESTINATION .)
+endforeach()
 
-install(TARGETS _native DESTINATION .)
 install(TARGETS xpurt DESTINATION lib)
 install(FILES cmake/xpurt-config.cmake DESTINATION lib/cmake/xpurt)
 install(DIRECTORY include/ DESTINATION include)
