@@ -1,5 +1,7 @@
 #include "sink_queue.h"
 
+#include <logcore/sink.h>
+
 #include <condition_variable>
 #include <mutex>
 

@@ -6,4 +6,5 @@
 #include <logcore/macros.h>
 #include <logcore/scope.h>
 #include <logcore/settings.h>
+#include <logcore/sink.h>
 #include <logcore/write.h>

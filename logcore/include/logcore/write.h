@@ -34,8 +34,4 @@ LOGCORE_API bool writes_may_block() noexcept;
 /// or wait.
 LOGCORE_API void set_context_provider(const BoundFields* (*provider)() noexcept) noexcept;
 
-/// `sink` is also given each record, as a line of the `json` format, on the thread that logs it. It
-/// must not log or wait. Null detaches it.
-LOGCORE_API void set_sink(void (*sink)(Text line) noexcept) noexcept;
-
 }  // namespace logcore

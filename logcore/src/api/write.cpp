@@ -77,6 +77,4 @@ void set_context_provider(const BoundFields* (*provider)() noexcept) noexcept {
   Presence::context_provider = provider;
 }
 
-void set_sink(void (*sink)(Text line) noexcept) noexcept { Visit::sink = sink; }
-
 }  // namespace logcore

@@ -1,5 +1,6 @@
 #include "process/visit.h"
 
+#include "process/sinks.h"
 #include "text/message.h"
 #include "text/names.h"
 
@@ -73,21 +74,14 @@ inline Delivery Visit::deliver(int author_thread, const Record& record) {
   return state.output->write(line.view(), interrupting());
 }
 
-void Visit::copy_to_sink(int author_thread, const Record& record) const {
-  const auto receive = sink.load();
-  if (receive == nullptr || interrupting()) return;  // the interrupted call may be inside it
-  LineBuffer line;
-  Encoder({Style::json, {}}, {thread().author.rank, thread().author.pid, author_thread})
-      .encode(line, record);
-  receive(line.view());
-}
-
 void Visit::write_as(int author_thread, const Record& record) {
   ThreadState& state = thread();
   if (record.level >= Level::warn && is_held_back(record, state.settings->warnings)) return;
   const Delivery delivery = deliver(author_thread, record);
-  if (sink.load(std::memory_order_relaxed) != nullptr) [[unlikely]]
-    copy_to_sink(author_thread, record);
+  // An interrupted call may be inside a sink.
+  if (Sinks::any() && !interrupting()) [[unlikely]] {
+    Sinks::deliver({state.author.rank, state.author.pid, author_thread}, record);
+  }
   if (delivery == Delivery::dropped) [[unlikely]] {
     state.counts.dropped.add();
     ++state.output->untold_losses;

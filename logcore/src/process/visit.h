@@ -87,12 +87,9 @@ class Visit : public Presence {
   /// Writes how many records were dropped, if any were and the log takes it.
   void tell_losses();
 
-  static inline std::atomic<void (*)(Text) noexcept> sink{nullptr};
-
  private:
   void refresh(Purpose purpose);
   void check(Purpose purpose);
-  void copy_to_sink(int author_thread, const Record& record) const;
   Delivery deliver(int author_thread, const Record& record);
 
   Instant now_;
