@@ -1,5 +1,6 @@
 """What the benchmarks share: clean environments, interleaved rounds, and a table."""
 
+import contextlib
 import os
 import shlex
 import statistics
@@ -31,10 +32,23 @@ def build(name: str, folder: Path, *options: str) -> Path:
     return folder / name
 
 
-def medians(runs: Mapping[str, Callable[[], float]], rounds: int = ROUNDS) -> dict[str, float]:
+def column_medians(
+    runs: Mapping[str, Callable[[], Sequence[float]]], rounds: int = ROUNDS
+) -> dict[str, list[float]]:
     """Each runs once a round, so that a busy moment of the machine falls on all alike."""
     results = [{name: run() for name, run in runs.items()} for _ in range(rounds)]
-    return {name: statistics.median(result[name] for result in results) for name in runs}
+    by_name = {name: zip(*(result[name] for result in results), strict=True) for name in runs}
+    return {name: list(map(statistics.median, columns)) for name, columns in by_name.items()}
+
+
+def medians(runs: Mapping[str, Callable[[], float]], rounds: int = ROUNDS) -> dict[str, float]:
+    """As `column_medians`, for runs that give one figure."""
+
+    def listed(run: Callable[[], float]) -> Callable[[], list[float]]:
+        return lambda: [run()]
+
+    columns = column_medians({name: listed(run) for name, run in runs.items()}, rounds)
+    return {name: figures[0] for name, figures in columns.items()}
 
 
 def take_lines(folder: Path, expected: int) -> None:
@@ -50,6 +64,14 @@ def take_lines(folder: Path, expected: int) -> None:
         path.unlink()
     if count != expected:
         raise SystemExit(f"{count} lines were written, not {expected}")
+
+
+def writer_of(log: Path) -> Path | None:
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if b"logcore-writer\0" + bytes(log) in (process / "cmdline").read_bytes():
+                return process
+    return None
 
 
 def row(measure: str, result: str, target: str = "") -> None:

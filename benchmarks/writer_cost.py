@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness import environment, output_of, row
+from harness import environment, output_of, row, writer_of
 
 ROUNDS = 30
 IDLE_SECONDS = 10
@@ -46,14 +46,6 @@ def milliseconds_until(condition: Callable[[], bool], start: float) -> float:
     while not condition():
         time.sleep(0.0002)
     return (time.monotonic() - start) * 1000
-
-
-def writer_of(log: Path) -> Path | None:
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if b"logcore-writer\0" + bytes(log) in (process / "cmdline").read_bytes():
-                return process
-    return None
 
 
 def spread(times: list[float]) -> str:

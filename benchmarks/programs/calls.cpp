@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cstdio>
 
+#define LAUNCH(n) "launch {} n={} t={:.3f}", "conv2d", n, static_cast<double>(n) * 0.37
+
 namespace {
 
 template <class Call>
@@ -21,7 +23,7 @@ int main(int /*count*/, char** words) {
   const std::string kind = words[1];
   const long count = std::stol(words[2]);
   if (kind == "line") {
-    measure(count, [](long n) { IPEX_INFO_LOG("OPS", "conv", "launch n={}", n); });
+    measure(count, [](long n) { IPEX_INFO_LOG("OPS", "conv", LAUNCH(n)); });
   } else if (kind == "name") {
     measure(count, [](long /*n*/) { IPEX_SCOPE(INFO, "OPS", "dnnl", "conv2d"); });
   } else if (kind == "scope") {
@@ -30,9 +32,9 @@ int main(int /*count*/, char** words) {
     });
   } else if (kind == "event") {
     measure(count, [](long n) {
-      IPEX_EVENT_LOG("OPS", "sycl", "kernel", "submit", "launch n={}", n);
-      IPEX_EVENT_LOG("OPS", "sycl", "kernel", "wait", "launch n={}", n);
-      IPEX_INFO_EVENT_END("OPS", "sycl", "kernel", "done", "launch n={}", n);
+      IPEX_EVENT_LOG("OPS", "sycl", "kernel", "submit", LAUNCH(n));
+      IPEX_EVENT_LOG("OPS", "sycl", "kernel", "wait", LAUNCH(n));
+      IPEX_INFO_EVENT_END("OPS", "sycl", "kernel", "done", LAUNCH(n));
     });
   }
 }

@@ -1,67 +1,91 @@
-// lines LOGGER SHAPE THREADS COUNT PATH: logs COUNT lines and prints the seconds that took, flush
-// included. LOGGER is logcore, set up by its variables, or spdlog.
-#include <logcore/log.h>
-#include <spdlog/sinks/rotating_file_sink.h>
-#include <spdlog/spdlog.h>
+// lines MODE PATH SHAPE COUNT THREADS PROCESSES: logs COUNT lines in all. Prints the seconds that
+// took, flush included, and the CPU seconds of all processes, a writer's included. Compile it with
+// `-include loggers/NAME.h`.
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <chrono>
+#include <cstdio>
+#include <functional>
+#include <map>
 #include <thread>
 #include <vector>
 
 namespace {
 
-template <class Body>
-double timed_threads(int threads, long count, Body body) {
-  const auto start = std::chrono::steady_clock::now();
+using Loop = std::function<void(long count)>;
+
+const std::string name = "conv2d";
+const std::string device = "xpu:0";
+const std::string kilobyte(1024, 'x');
+const std::string non_ascii = "συνέλιξη 卷积";
+const std::string file = "/data/shards/train-00017-of-00256.tar";
+
+double real(long number) { return static_cast<double>(number); }
+
+#define SHAPE(label, call)              \
+  {label, [](long count) {              \
+     for (long n = 0; n < count; ++n) { \
+       call;                            \
+     }                                  \
+   }}
+
+const std::map<std::string, Loop> shapes{
+    SHAPE("launch", LOG("launch {} n={} t={:.3f}", name, n, real(n) * 0.37)),
+    SHAPE("constant", LOG("the queue is empty")),
+    SHAPE("integers", LOG("block {} of {} at offset {}", n, count, n * 4096)),
+    SHAPE("floats", LOG("loss {} rate {}", 1.0 / real(n + 1), real(n) * 1e-3)),
+    SHAPE("strings", LOG("{} on {} after {}", name, device, name)),
+    SHAPE("padded", LOG("{:>12} {:#x}", name, n)),
+    SHAPE("non-ASCII", LOG("{} n={}", non_ascii, n)),
+    SHAPE("kilobyte", LOG("graph {}", kilobyte)),
+    SHAPE("fields", LOG_ALLOCATION(n * 64, device, n * 4096)),
+    SHAPE("path", LOG("opened \"{}\" cached={} mode={}", file, n % 3 == 0, 'r')),
+    SHAPE("progress",
+          LOG("step {:6d} lr={:.2e} done={:5.1f}%", n, 1.0 / real(n + 9), real(n % 997) / 10)),
+};
+
+void log_from_threads(const Loop& loop, long count, int threads) {
   std::vector<std::thread> running;
   running.reserve(static_cast<std::size_t>(threads));
-  for (int thread = 0; thread < threads; ++thread) {
-    running.emplace_back([&] {
-      for (long index = 0; index < count / threads; ++index) body(index);
-    });
-  }
+  for (int thread = 0; thread < threads; ++thread) running.emplace_back(loop, count / threads);
   for (std::thread& thread : running) thread.join();
-  logcore::flush();
-  spdlog::default_logger_raw()->flush();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  flush_log();
 }
+
+/// Shared by the processes, which start together.
+struct Race {
+  std::atomic<int> ready{0};
+  std::atomic<int> finished{0};
+  std::chrono::steady_clock::time_point start;
+  std::chrono::duration<double> taken;
+};
+
+double seconds(const timeval& time) { return real(time.tv_sec) + (real(time.tv_usec) / 1e6); }
 
 }  // namespace
 
-#define SHAPE(name, ...)                                                                       \
-  if (shape == name) {                                                                         \
-    seconds = ours ? timed_threads(threads, count,                                             \
-                                   [&]([[maybe_unused]] long n) {                              \
-                                     IPEX_INFO_LOG("OPS", "conv", __VA_ARGS__);                \
-                                   })                                                          \
-                   : timed_threads(threads, count,                                             \
-                                   [&]([[maybe_unused]] long n) { peer->info(__VA_ARGS__); }); \
-  }
-
 int main(int /*count*/, char** words) {
-  const bool ours = std::string(words[1]) == "logcore";
-  const std::string shape = words[2];
-  const int threads = std::stoi(words[3]);
-  const long count = std::stol(words[4]);
-  std::shared_ptr<spdlog::logger> peer;
-  if (ours) {
-    logcore::set_log_output_file_path(words[5]);
-  } else {
-    peer = spdlog::rotating_logger_mt("OPS/conv", words[5], std::size_t{10} << 20, 9);
-    peer->set_pattern("%Y-%m-%dT%H:%M:%S.%f%z\t%l\t%n\t%P:%t\t%v");
-    spdlog::set_default_logger(peer);
+  const int processes = std::stoi(words[6]);
+  Race& race = *new (::mmap(nullptr, sizeof(Race), PROT_READ | PROT_WRITE,
+                            MAP_SHARED | MAP_ANONYMOUS, -1, 0)) Race();
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);  // so that the writer's time is counted among our children's
+  for (int process = 0; process < processes; ++process) {
+    if (::fork() != 0) continue;
+    open_log(words[1], words[2], process);
+    if (++race.ready == processes) race.start = std::chrono::steady_clock::now();
+    while (race.ready < processes) ::usleep(100);
+    log_from_threads(shapes.at(words[3]), std::stol(words[4]) / processes, std::stoi(words[5]));
+    if (++race.finished == processes) race.taken = std::chrono::steady_clock::now() - race.start;
+    return 0;
   }
-  const std::string name = "conv2d";
-  const std::string kilobyte(1024, 'x');
-  const std::string greek = "συνέλιξη 卷积";
-  double seconds = 0;
-  SHAPE("launch", "launch {} n={} t={:.3f}", name, n, static_cast<double>(n) * 0.37)
-  SHAPE("constant", "the queue is empty")
-  SHAPE("integers", "block {} of {} at offset {}", n, count, n * 4096)
-  SHAPE("floats", "loss {} rate {}", 1.0 / static_cast<double>(n + 1),
-        static_cast<double>(n) * 1e-3)
-  SHAPE("padded", "{:>12} {:#x}", name, n)
-  SHAPE("non-ASCII", "{} n={}", greek, n)
-  SHAPE("kilobyte", "graph {}", kilobyte)
-  fmt::print("{}\n", seconds);
+  while (::wait(nullptr) > 0) {
+  }
+  rusage used{};
+  ::getrusage(RUSAGE_CHILDREN, &used);
+  std::printf("%f %f\n", race.taken.count(), seconds(used.ru_utime) + seconds(used.ru_stime));
 }

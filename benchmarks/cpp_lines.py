@@ -1,0 +1,111 @@
+"""C++ lines a second, against spdlog's and Quill's rotating loggers."""
+
+import contextlib
+import functools
+import os
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from cpp_loggers import LOGGERS, build_for_each
+from harness import column_medians, environment, row, take_lines
+
+SHAPES = (
+    *("launch", "constant", "integers", "floats", "strings"),
+    *("padded", "non-ASCII", "kilobyte", "fields"),
+)
+NEVER_TUNED_FOR = ("path", "progress")
+# Few enough that ten files of 10 MB still hold every line, so that they can be counted.
+LINES = 640_000
+LONG_LINES = 80_000
+SLOW_LINES = 200_000
+
+
+class Race:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._programs = build_for_each("lines", folder)
+
+    def run(
+        self,
+        logger: str,
+        shape: str = "launch",
+        threads: int = 1,
+        processes: int = 1,
+        mode: str = "file",
+        **settings: str,
+    ) -> tuple[float, float]:
+        """Millions of lines a second, and nanoseconds of CPU a line."""
+        count = LONG_LINES if shape == "kilobyte" else LINES if mode == "file" else SLOW_LINES
+        words = [mode, self._folder / "run.log", shape, count, threads, processes]
+        command = list(map(str, [self._programs[logger], *words]))
+        with (self._folder / "stderr.log").open("w") as stderr:
+            printed = subprocess.check_output(command, env=environment(**settings), stderr=stderr)
+        take_lines(self._folder, count)
+        seconds, cpu_seconds = map(float, printed.split())
+        return count / seconds / 1e6, cpu_seconds / count * 1e9
+
+    def compare(
+        self, title: str, target: str, loggers: Sequence[str] = LOGGERS[:2], **how: object
+    ) -> float:
+        """Our rate over the fastest peer's."""
+        results = column_medians({it: functools.partial(self.run, it, **how) for it in loggers})  # type: ignore[arg-type]
+        ours, *peers = (rate for rate, _ in results.values())
+        each = ", ".join(f"{it} {rate:.1f} ({cpu:.0f})" for it, (rate, cpu) in results.items())
+        row(title, f"{ours / max(peers):.2f}x: {each}  ", target)
+        return ours / max(peers)
+
+
+@contextlib.contextmanager
+def busy_cores() -> Iterator[None]:
+    spinners = [
+        subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in os.sched_getaffinity(0)
+    ]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
+
+
+def compare_shapes(race: Race, threads: int) -> None:
+    def compare(shape: str) -> float:
+        title = f"{shape}, {threads} thread(s)"
+        return race.compare(title, "2x", LOGGERS, shape=shape, threads=threads)
+
+    mean = statistics.geometric_mean(map(compare, SHAPES))
+    row(f"geometric mean, {threads} thread(s)", f"{mean:.2f}x", "4x")
+    for shape in NEVER_TUNED_FOR:
+        compare(shape)
+
+
+def compare_formats(race: Race) -> None:
+    for shape in "launch", "fields":
+        runs = {
+            it: functools.partial(race.run, "logcore", shape, format=it) for it in ("json", "text")
+        }
+        (json, _), (text, _) = column_medians(runs).values()
+        row(f"json against text, {shape}", f"{json / text:.2f}x", "0.8x")
+
+
+def main(folder: Path) -> None:
+    race = Race(folder)
+    row("", "ratio: millions of lines a second (ns of CPU a line)", "target")
+    compare_shapes(race, 1)
+    compare_shapes(race, 2)
+    race.compare("8 threads", "3x", threads=8)
+    race.compare("8 processes", "3x", processes=8)
+    with busy_cores():
+        race.compare("busy cores, 1 thread", "3x")
+        race.compare("busy cores, 2 threads", "3x", threads=2)
+    race.compare("IPEX_LOG_SYNC=1; spdlog flushes each line", "1x", mode="sync")
+    race.compare("the console, redirected to a file", "1x", mode="console")
+    compare_formats(race)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
