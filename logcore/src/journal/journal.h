@@ -14,6 +14,7 @@ Nanos this_image();
 class Journal {
  public:
   using Access = Mapping::Access;
+  static constexpr std::size_t kStretch = kRingSize / 4;
   enum class Contents : std::uint8_t { unfinished, readable, unreadable };
 
   /// `unfinished` means that its maker died before anything could be logged.
@@ -54,6 +55,10 @@ class Journal {
       prefetch_to_write(ring_at(head) + kAhead + at);
     }
     return true;
+  }
+  /// Takes a stretch's page faults at once, so that they do not slow one call in forty.
+  void prepare(std::size_t stretch) const {
+    memory_.prepare_to_write(kHeaderSize + (stretch * kStretch), kStretch);
   }
   /// The committed lines from `position` on.
   std::string_view lines_from(std::uint64_t position) const {

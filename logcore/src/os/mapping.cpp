@@ -44,6 +44,11 @@ Mapping Mapping::with_repeated_end(int descriptor, std::size_t size, std::size_t
   return whole;
 }
 
+void Mapping::prepare_to_write(std::size_t offset, std::size_t size) const noexcept {
+  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE; before Linux 5.14 it does nothing
+  ::madvise(data_ + offset, size, kPopulateWrite);
+}
+
 void Mapping::detach() noexcept {
   // Not through libc: ThreadSanitizer takes its mmap for a write that races with those threads.
   if (data_ != nullptr) ::syscall(SYS_mmap, data_, size_, kReadWrite, kZeros | MAP_FIXED, -1, 0);

@@ -35,6 +35,8 @@ class Mapping {
     return *reinterpret_cast<T*>(data_);
   }
 
+  /// Makes these pages present and writable. It changes no byte, and may do nothing.
+  void prepare_to_write(std::size_t offset, std::size_t size) const noexcept;
   /// Swaps the file for private zeros, so that threads still using the address do no harm.
   void detach() noexcept;
 

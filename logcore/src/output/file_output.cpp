@@ -9,8 +9,6 @@ namespace logcore {
 namespace {
 
 constexpr std::size_t kLargestRingRecord = kRingSize / 4;
-/// A napping writer is woken each time the head passes a multiple of this.
-constexpr std::uint64_t kWakeInterval = kRingSize / 4;
 constexpr Nanos kRingPatience = 10 * kMillisecond;
 
 Membership membership_for(const std::string& log_path, const Destination& destination,
@@ -59,6 +57,7 @@ FileOutput::FileOutput(const std::string& log_path, const Destination& destinati
   if (!journal_.has_file()) return;
   if (!membership().has_writer()) bury_the_dead(drain_, header_.last_seen());
   keep_writer(system_now());
+  if (!sync_) prepare_stretch(header_.head);
 }
 
 Delivery FileOutput::write(std::string_view line, bool interrupting) {
@@ -97,13 +96,25 @@ bool FileOutput::wait_for_ring() {
 }
 
 inline void FileOutput::after_commit(std::uint64_t head, std::size_t size) {
+  const bool new_stretch = head % Journal::kStretch < size;
   if (sync_.load(std::memory_order_relaxed)) [[unlikely]] {
     if (!drain_.is_failing()) drain_.flush_to(head);
-  } else if (header_.writer_asleep.load(std::memory_order_relaxed) != 0 ||
-             head % kWakeInterval < size) [[unlikely]] {
+  } else if (header_.writer_asleep.load(std::memory_order_relaxed) != 0 || new_stretch)
+      [[unlikely]] {  // a writer that only naps must not let the ring fill
     header_.writer_asleep = 0;
     header_.doorbell.ring();
   }
+  if (new_stretch) [[unlikely]]
+    prepare_stretch(head);
+}
+
+/// Pages stay writable until the kernel writes them back, which it does only every few seconds.
+void FileOutput::prepare_stretch(std::uint64_t head) {
+  const std::size_t stretch = head % kRingSize / Journal::kStretch;
+  const Nanos now = coarse_monotonic_now();
+  if (now - prepared_at_[stretch] < kSecond) return;
+  prepared_at_[stretch] = now;
+  journal_.prepare(stretch);
 }
 
 Delivery FileOutput::write_directly(std::string_view line, Delivery delivery) {

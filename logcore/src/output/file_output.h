@@ -22,6 +22,7 @@ class FileOutput final : public Output {
   bool lock_ring();
   bool wait_for_ring();
   void after_commit(std::uint64_t head, std::size_t size);
+  void prepare_stretch(std::uint64_t head);
   Delivery write_directly(std::string_view line, Delivery delivery);
   void keep_writer(const Instant& now);
   void tell_troubles();
@@ -32,6 +33,7 @@ class FileOutput final : public Output {
   std::atomic<bool> sync_;           // there is no writer to count on
   std::atomic<bool> closed_{false};  // set inside a NoFork, so that no writer starts after it
   std::atomic<std::uint64_t> stuck_head_{UINT64_MAX};
+  std::array<std::atomic<Nanos>, kRingSize / Journal::kStretch> prepared_at_{};
 };
 
 }  // namespace logcore
