@@ -25,9 +25,12 @@ SCENARIO(compare) {
     }
     BOTH("{}|{}|{}|{:.3f}|{}", whole, bits, static_cast<float>(tie), static_cast<float>(tie),
          static_cast<short>(whole));
+    const auto* address = reinterpret_cast<const void*>(bits >> (random() % 64));
+    BOTH("at {}", address);
   }
   for (const double x :
        {0.0, -0.0, HUGE_VAL, -HUGE_VAL, std::nan(""), 5e-324, 0x1p52, 0x1p52 - 0.5}) {
     BOTH("{:.0f} {:.3f} {}", x, x, x);
   }
+  BOTH("at {}", static_cast<const void*>(nullptr));
 }

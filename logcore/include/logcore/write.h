@@ -10,6 +10,18 @@ namespace logcore {
 /// process.
 LOGCORE_API void write(const Channel& channel, Level level, const Content& content) noexcept;
 
+struct Allocation {
+  std::int64_t bytes;
+  const void* address;
+  Text device;
+  std::int64_t live;  // bytes in use afterwards
+};
+
+/// Writes an allocator's record at INFO, with the fields that `pylog stats` reads. `what` is
+/// `alloc` or `free`.
+LOGCORE_API void write_allocation(const Channel& channel, Text what,
+                                  const Allocation& allocation) noexcept;
+
 /// Writes a start-up record: RUNTIME, at INFO, and repeated at the top of each new file. Call it
 /// even while logging is off: the record then appears when RUNTIME is switched on. It replaces an
 /// earlier one with the same `sub` and `message`.

@@ -4,6 +4,14 @@
 #include "text/message.h"
 
 namespace logcore {
+namespace {
+
+constexpr std::array<KnownField, 4> kStepFields{{{"event", Value::Kind::text},
+                                                 {"step", Value::Kind::text},
+                                                 {"step_us", Value::Kind::duration},
+                                                 {"dur_us", Value::Kind::duration}}};
+
+}  // namespace
 
 void append_step(Buffer& out, const Visit& visit, const Origin& origin, std::string_view step,
                  const Content& content) {
@@ -29,12 +37,12 @@ void write_step(Visit& visit, Level level, std::string_view event, const PartVie
                 const StepTimes& times) {
   const Label label = Label::of(step.label);
   if (!visit.filter().takes(label.origin, level)) return;
-  const std::array own{field("event", event), field("step", label.name),
-                       duration_field("step_us", times.step.value_or(0)),
-                       duration_field("dur_us", times.duration.value_or(0))};
+  const auto own = known_fields<kStepFields>(event, label.name, as_duration(times.step.value_or(0)),
+                                             as_duration(times.duration.value_or(0)));
   const std::size_t count = own.size() - (times.step ? 0 : 1) - (times.duration ? 0 : 1);
   const Content content(step.message, {own.data(), count});
-  visit.write_as(step.thread, {step.time.wall, level, label.origin, content, label.fields, true});
+  visit.write_as(step.thread, {step.time.wall, level, label.origin, content, label.fields, true,
+                               append_known_members<kStepFields>});
 }
 
 void report_cut_short(Visit& visit, std::string_view parts, Text cause) {

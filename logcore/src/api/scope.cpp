@@ -4,6 +4,13 @@
 #include "text/names.h"
 
 namespace logcore {
+namespace {
+
+constexpr std::array<KnownField, 3> kScopeFields{{{"dur_us", Value::Kind::duration},
+                                                  {"depth", Value::Kind::natural},
+                                                  {"error", Value::Kind::boolean}}};
+
+}  // namespace
 
 void Scope::begin(const Channel& channel, Level level, Text name, Span<Field> fields) noexcept {
   if (running_) end();
@@ -78,12 +85,13 @@ inline bool Scope::end_unwritten() {
     // The record comes first, so that a kill in between cannot make the scope vanish.
     if (visit && static_cast<int>(level) >= threshold) {
       guarded([&] {
-        const std::array own{duration_field("dur_us", now.monotonic - start_),
-                             field("depth", depth_), field("error", true)};
+        const auto own =
+            known_fields<kScopeFields>(as_duration(now.monotonic - start_), depth_, true);
         // An `error` of the caller's says more than ours.
         const bool flagged = failed && !has_field(label.fields, "error");
         const Content content(label.name, {own.data(), flagged ? own.size() : own.size() - 1});
-        visit.write({now.wall, level, label.origin, content, label.fields, true});
+        visit.write({now.wall, level, label.origin, content, label.fields, true,
+                     append_known_members<kScopeFields>});
         if (threshold == static_cast<int>(Level::trace)) mark(visit, "exit ");
       });
     }

@@ -7,6 +7,29 @@
 #include "text/names.h"
 
 namespace logcore {
+namespace {
+
+constexpr std::array<KnownField, 4> kAllocationFields{{{"bytes", Value::Kind::integer},
+                                                       {"ptr", Value::Kind::pointer},
+                                                       {"device", Value::Kind::text},
+                                                       {"live", Value::Kind::integer}}};
+
+[[gnu::always_inline]] inline void write_record(const Channel& channel, Level level,
+                                                const Content& content, MembersWriter members) {
+  Visit visit;
+  if (!visit) return;
+  std::string_view inherited = visit.context();
+  InlineBuffer<512> joined;
+  if (content.bound != nullptr) {
+    joined.append(inherited);
+    joined.append(content.bound->packed());
+    inherited = joined.view();
+  }
+  visit.write(
+      {visit.now().wall, level, *ChannelOrigin(channel), content, inherited, false, members});
+}
+
+}  // namespace
 
 Verdict detail::judge(Text component, Text sub) noexcept {
   Verdict verdict{0, component_named(component).value_or(Component::other), Verdict::kOff, 0};
@@ -26,18 +49,15 @@ Verdict detail::judge(Text component, Text sub) noexcept {
 
 void write(const Channel& channel, Level level, const Content& content) noexcept {
   if (!channel.enabled(level)) return;
+  guarded([&] { write_record(channel, level, *SafeContent(content), append_members); });
+}
+
+void write_allocation(const Channel& channel, Text what, const Allocation& allocation) noexcept {
+  if (!channel.enabled(Level::info)) return;
+  const auto fields = known_fields<kAllocationFields>(allocation.bytes, allocation.address,
+                                                      allocation.device, allocation.live);
   guarded([&] {
-    const SafeContent safe(content);
-    Visit visit;
-    if (!visit) return;
-    std::string_view inherited = visit.context();
-    InlineBuffer<512> joined;
-    if (content.bound != nullptr) {
-      joined.append(inherited);
-      joined.append(content.bound->packed());
-      inherited = joined.view();
-    }
-    visit.write({visit.now().wall, level, *ChannelOrigin(channel), *safe, inherited});
+    write_record(channel, Level::info, {what, fields}, append_known_members<kAllocationFields>);
   });
 }
 

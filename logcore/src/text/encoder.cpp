@@ -1,7 +1,5 @@
 #include "text/encoder.h"
 
-#include <iterator>
-
 #include "text/json.h"
 #include "text/message.h"
 #include "text/names.h"
@@ -9,26 +7,8 @@
 namespace logcore {
 namespace {
 
-/// A level's and a component's names with the punctuation around them, copied in one move.
-class Heading {
- public:
-  constexpr Heading() = default;
-  constexpr Heading(std::initializer_list<std::string_view> parts) {
-    for (const std::string_view part : parts) {
-      for (const char letter : part) text_[size_++] = letter;
-    }
-  }
-  void append_to(Buffer& out) const {
-    char* to = out.room(text_.size());
-    std::memcpy(to, text_.data(), text_.size());
-    out.advance_to(to + size_);
-  }
-
- private:
-  std::array<char, 64> text_{};
-  std::size_t size_ = 0;
-};
-
+/// Each level's and component's names, with the punctuation around them.
+template <std::size_t Capacity>
 class Headings {
  public:
   constexpr Headings(std::string_view before, std::string_view between, std::string_view after) {
@@ -39,17 +19,17 @@ class Headings {
       }
     }
   }
-  const Heading& of(const Record& record) const {
+  const Snippet<Capacity>& of(const Record& record) const {
     return all_[static_cast<std::size_t>(record.level)]
                [static_cast<std::size_t>(record.origin.component)];
   }
 
  private:
-  std::array<std::array<Heading, kComponentNames.size()>, kLevelNames.size()> all_;
+  std::array<std::array<Snippet<Capacity>, kComponentNames.size()>, kLevelNames.size()> all_;
 };
 
-constexpr Headings kTextHeadings("\t", "\t", "");
-constexpr Headings kJsonHeadings(R"(","level":")", R"(","component":")", R"(","sub":")");
+constexpr Headings<32> kTextHeadings("\t", "\t", "");
+constexpr Headings<64> kJsonHeadings(R"(","level":")", R"(","component":")", R"(","sub":")");
 
 void append_sub(Buffer& out, const Record& record) {
   if (record.origin.sub.empty()) return;
@@ -57,11 +37,11 @@ void append_sub(Buffer& out, const Record& record) {
   append_escaped(out, record.origin.sub, Escaping::column);
 }
 
-void append_escaped_message(Buffer& out, const Record& record, Escaping escaping) {
+[[gnu::always_inline]] inline void append_escaped_message(Buffer& out, const Record& record,
+                                                          Escaping escaping) {
   if (is_literal(record.content)) return append_escaped(out, record.content.message, escaping);
   const std::size_t start = out.size();
-  append_formatted(out, record.content);
-  escape_in_place(out, start, escaping);
+  if (!append_formatted(out, record.content)) escape_in_place(out, start, escaping);
 }
 
 bool has_fields(const Record& record) {
@@ -69,10 +49,10 @@ bool has_fields(const Record& record) {
 }
 
 void append_fields(Buffer& out, const Record& record) {
-  append_object(out, record.inherited, record.content.fields, record.built_in);
+  append_object(out, record.inherited, record.content.fields, record.built_in, record.members);
 }
 
-void append_message_columns(Buffer& out, const Record& record) {
+[[gnu::always_inline]] inline void append_message_columns(Buffer& out, const Record& record) {
   append_escaped_message(out, record, Escaping::column);
   if (has_fields(record)) {
     out.push_back('\t');
@@ -102,19 +82,23 @@ void pad_to(Buffer& out, std::size_t size) {
 
 Encoder::Encoder(const Format& format, const Author& author, std::optional<int> fixed_offset)
     : style_(format.style), timestamp_(fixed_offset) {
-  const auto to = std::back_inserter(author_);
   const bool ranked = author.rank != Author::kNoRank;
+  const std::string rank = ranked ? std::to_string(author.rank) : "";
+  const std::string pid = std::to_string(author.pid);
+  const std::string tid = std::to_string(author.tid);
   if (style_ == Style::pattern) {
     pattern_.emplace(format.pattern, author);
   } else if (style_ == Style::json) {
-    author_.append("\",");
-    if (ranked) fmt::format_to(to, R"("rank":{},)", author.rank);
-    fmt::format_to(to, R"("pid":{},"tid":{},"message":")", author.pid, author.tid);
+    author_ = {ranked ? R"(","rank":)" : R"(")",
+               rank,
+               R"(,"pid":)",
+               pid,
+               R"(,"tid":)",
+               tid,
+               R"(,"message":")"};
   } else {
-    const char gap = style_ == Style::text ? '\t' : ' ';
-    author_.push_back(gap);
-    if (ranked) fmt::format_to(to, "r{}:", author.rank);
-    fmt::format_to(to, "{}:{}{}", author.pid, author.tid, gap);
+    const char* gap = style_ == Style::text ? "\t" : " ";
+    author_ = {gap, ranked ? "r" : "", rank, ranked ? ":" : "", pid, ":", tid, gap};
   }
 }
 
@@ -137,20 +121,34 @@ void Encoder::append_line(Buffer& out, const Record& record) {
   out.push_back('\n');
 }
 
-void Encoder::append_text(Buffer& out, const Record& record) {
-  timestamp_.append(out, record.time);
-  kTextHeadings.of(record).append_to(out);
-  append_sub(out, record);
-  out.append(author_.view());
+/// One check for room serves all that comes before the message, unless the sub needs escaping.
+template <class Heading>
+[[gnu::always_inline]] inline void Encoder::append_start(Buffer& out, const Record& record,
+                                                         const Heading& heading,
+                                                         Escaping escaping) {
+  const std::string_view sub = record.origin.sub;
+  char* to = out.room(Timestamp::kSize + sizeof heading + sub.size() + sizeof author_);
+  timestamp_.write(to, record.time);
+  to = heading.write(to + Timestamp::kSize);
+  if (escaping == Escaping::column && !sub.empty()) *to++ = '/';
+  if (is_plain(sub, to)) [[likely]] {
+    to += sub.size();
+  } else {
+    out.advance_to(to);
+    append_escaped_slowly(out, sub, escaping);
+    to = out.room(sizeof author_);
+  }
+  out.advance_to(author_.write(to));
+}
+
+inline void Encoder::append_text(Buffer& out, const Record& record) {
+  append_start(out, record, kTextHeadings.of(record), Escaping::column);
   append_message_columns(out, record);
 }
 
 void Encoder::append_json(Buffer& out, const Record& record) {
   out.append(R"({"time":")");
-  timestamp_.append(out, record.time);
-  kJsonHeadings.of(record).append_to(out);
-  append_escaped(out, record.origin.sub, Escaping::json_string);
-  out.append(author_.view());
+  append_start(out, record, kJsonHeadings.of(record), Escaping::json_string);
   append_escaped_message(out, record, Escaping::json_string);
   if (has_fields(record)) {
     out.append(R"(","fields":)");

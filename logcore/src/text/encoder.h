@@ -2,6 +2,7 @@
 #pragma once
 
 #include "text/pattern.h"
+#include "text/snippet.h"
 #include "text/timestamp.h"
 
 namespace logcore {
@@ -34,6 +35,8 @@ class Encoder {
 
  private:
   void append_line(Buffer& out, const Record& record);
+  template <class Heading>
+  void append_start(Buffer& out, const Record& record, const Heading& heading, Escaping escaping);
   void append_text(Buffer& out, const Record& record);
   void append_json(Buffer& out, const Record& record);
   void append_pattern(Buffer& out, const Record& record, Pattern& pattern);
@@ -42,7 +45,7 @@ class Encoder {
 
   Style style_;
   Timestamp timestamp_;
-  InlineBuffer<96> author_;  // with the punctuation around it
+  Snippet<96> author_;  // with the punctuation around it
   std::optional<Pattern> pattern_;
 };
 

@@ -18,34 +18,46 @@ enum class Escaping : std::uint8_t {
 };
 
 /// Whether `text` is printable ASCII with no quote or backslash, which every escaping leaves alone.
-[[gnu::always_inline]] inline bool is_plain(std::string_view text) {
+/// With `copy`, the same pass copies it there.
+template <class Destination = std::nullptr_t>
+[[gnu::always_inline]] inline bool is_plain(std::string_view text, Destination copy = nullptr) {
   using Bytes = signed char __attribute__((vector_size(16)));
   using Words = std::uint64_t __attribute__((vector_size(16)));
   const auto load = [&](std::size_t at, auto word) {
     std::memcpy(&word, text.data() + at, sizeof word);
+    if constexpr (!std::is_null_pointer_v<Destination>) std::memcpy(copy + at, &word, sizeof word);
     return word;
   };
-  // Bytes above 0x7f are negative, so one comparison finds them and the control characters.
+  // Adding 1 makes DEL negative, like the bytes above it, so one comparison finds those and the
+  // control characters.
   const auto special = [](Bytes bytes) {
-    return Words((bytes < ' ') | (bytes == '\x7f') | (bytes == '"') | (bytes == '\\'));
+    using Unsigned = unsigned char __attribute__((vector_size(16)));
+    return Words((Bytes(Unsigned(bytes) + 1) <= ' ') | (bytes == '"') | (bytes == '\\'));
   };
   // Loads overlap at the end, so that no length needs a loop over single bytes.
   const std::size_t size = text.size();
-  Words found{};
-  if (size >= sizeof(Bytes)) {
-    const std::size_t last = size - sizeof(Bytes);
-    found = special(load(last, Bytes{}));
-    for (std::size_t at = 0; at < last; at += sizeof(Bytes)) found |= special(load(at, Bytes{}));
-  } else if (size >= 8) {
-    found = special(Bytes(Words{load(0, std::uint64_t{}), load(size - 8, std::uint64_t{})}));
-  } else if (size >= 4) {
-    const std::uint64_t word = (std::uint64_t{load(0, 0U)} << 32) | load(size - 4, 0U);
-    found = special(Bytes(Words{word, word}));
-  } else if (size > 0) {
+  // The same test within one word: each sum leaves its answer in the top bit of every byte.
+  const auto all_plain = [](std::uint64_t word) {
+    constexpr std::uint64_t kEach = 0x0101010101010101;
+    const std::uint64_t too_high = word | (word + kEach);
+    const std::uint64_t not_control = word + ((0x80 - ' ') * kEach);
+    const std::uint64_t not_quote = (word ^ ('"' * kEach)) + (0x7f * kEach);
+    const std::uint64_t not_backslash = (word ^ ('\\' * kEach)) + (0x7f * kEach);
+    return ((too_high | ~(not_control & not_quote & not_backslash)) & (0x80 * kEach)) == 0;
+  };
+  if (size < 4) {
+    if (size == 0) return true;
     const auto byte = [&](std::size_t at) { return std::uint64_t{load(at, std::uint8_t{})}; };
-    const std::uint64_t word =
-        (byte(0) * 0x0101010101010000) | (byte(size / 2) << 8) | byte(size - 1);
-    found = special(Bytes(Words{word, word}));
+    return all_plain((byte(0) * 0x0101010101010000) | (byte(size / 2) << 8) | byte(size - 1));
+  }
+  if (size <= 8) return all_plain((std::uint64_t{load(0, 0U)} << 32) | load(size - 4, 0U));
+  Words found{};
+  if (size < sizeof(Bytes)) {
+    found = special(Bytes(Words{load(0, std::uint64_t{}), load(size - 8, std::uint64_t{})}));
+  } else {
+    const std::size_t last = size - sizeof(Bytes);
+    for (std::size_t at = 0; at < last; at += sizeof(Bytes)) found |= special(load(at, Bytes{}));
+    found |= special(load(last, Bytes{}));
   }
   return (found[0] | found[1]) == 0;
 }
@@ -57,8 +69,9 @@ void append_escaped_slowly(Buffer& out, std::string_view text, Escaping escaping
 
 [[gnu::always_inline]] inline void append_escaped(Buffer& out, std::string_view text,
                                                   Escaping escaping) {
-  if (is_plain(text)) [[likely]] {
-    out.append(text);
+  char* to = out.room(text.size());
+  if (is_plain(text, to)) [[likely]] {
+    out.advance_to(to + text.size());
   } else {
     append_escaped_slowly(out, text, escaping);
   }

@@ -6,7 +6,7 @@
 
 #include <logcore/fields.h>
 
-#include "text/escape.h"
+#include "text/members.h"
 
 namespace logcore {
 
@@ -23,7 +23,8 @@ bool is_packed(std::string_view packed);
 
 /// Appends one JSON object: `packed`, then `fields`. With `keep_shadowed`, a packed field whose
 /// name is also in `fields` gets a trailing underscore instead of giving way.
-void append_object(Buffer& out, std::string_view packed, Span<Field> fields, bool keep_shadowed);
+void append_object(Buffer& out, std::string_view packed, Span<Field> fields, bool keep_shadowed,
+                   MembersWriter members = append_members);
 
 inline Value json_value(std::string_view json) {
   Value value = to_value(json);

@@ -55,38 +55,54 @@ void format_with_fmt(Buffer& out, std::string_view format, Span<Value> values) {
   out.append({text.data(), text.size()});
 }
 
-void append_argument(Buffer& out, const Value& value) {
-  if (value.kind == Kind::text) {
-    out.append({value.text.data, value.text.size});
-  } else if (value.kind == Kind::integer) {
-    append_number(out, value.integer);
-  } else if (value.kind == Kind::natural) {
-    append_number(out, value.natural);
+/// Those that are not text or integers. Returns whether the result is sure to be plain.
+bool append_other_argument(Buffer& out, const Value& value, int precision) {
+  if (precision != FormatPlan::kNoPrecision) {
+    append_fixed(out, value.real, precision);
   } else if (value.kind == Kind::float32) {
     append_number(out, static_cast<float>(value.real));
   } else if (is_real(value.kind)) {
     const std::size_t start = out.size();
     append_number(out, value.real);
     if (value.kind == Kind::decimal) keep_point(out, start);
+  } else if (value.kind == Kind::pointer) {
+    append_number(out, value.pointer);
   } else {
     format_with_fmt(out, "{}", {value});
+    return false;
   }
+  return true;
 }
 
-void format_with_plan(Buffer& out, const Content& content) {
-  const char* text = content.message.data();
+/// Text is checked as it is copied: reading it back so soon would stall.
+bool format_with_plan(Buffer& out, const Content& content) {
+  bool plain = true;
+  const auto copy = [&](char* to, std::string_view text) __attribute__((always_inline)) {
+    plain &= is_plain(text, to);
+    return to + text.size();
+  };
+  const char* next = content.message.data();
   for (std::size_t index = 0; index < content.arguments.size(); ++index) {
     const FormatPlan::Piece piece = content.plan->piece(index);
-    out.append({text, piece.text_size});
-    if (piece.precision == FormatPlan::kNoPrecision) {
-      append_argument(out, content.arguments[index]);
-      text += piece.text_size + kPlainPlaceholderSize;
+    const Value& value = content.arguments[index];
+    char* to =
+        copy(out.room(piece.text_size + simple_size(value.kind, value)), {next, piece.text_size});
+    const bool fixed = piece.precision != FormatPlan::kNoPrecision;
+    next += piece.text_size + (fixed ? kFixedPlaceholderSize : kPlainPlaceholderSize);
+    if (value.kind == Kind::text) {
+      out.advance_to(copy(to, {value.text.data, value.text.size}));
+    } else if (value.kind == Kind::integer) {
+      out.advance_to(write_number(to, value.integer));
+    } else if (value.kind == Kind::natural) {
+      out.advance_to(write_number(to, value.natural));
     } else {
-      append_fixed(out, content.arguments[index].real, piece.precision);
-      text += piece.text_size + kFixedPlaceholderSize;
+      out.advance_to(to);
+      plain &= append_other_argument(out, value, piece.precision);
     }
   }
-  out.append({text, content.message.data() + content.message.size()});
+  const std::string_view rest(next, content.message.data() + content.message.size());
+  out.advance_to(copy(out.room(rest.size()), rest));
+  return plain;
 }
 
 /// The caller's formatter may log, and what it logs may need the same formatter.
@@ -137,13 +153,13 @@ bool FormatPlan::covers(Text format, Span<Value> arguments) noexcept {
   return true;
 }
 
-void append_formatted(Buffer& out, const Content& content) {
+bool append_formatted(Buffer& out, const Content& content) {
   const std::size_t start = out.size();
   try {
     if (content.formatter != nullptr) {
       format_in_caller(out, content);
     } else if (content.plan->covers(content.message, content.arguments)) {
-      format_with_plan(out, content);
+      return format_with_plan(out, content);
     } else {
       format_with_fmt(out, content.message, content.arguments);
     }
@@ -152,6 +168,7 @@ void append_formatted(Buffer& out, const Content& content) {
     out.append(content.message);
     out.append(" [cannot format: " + describe_exception() + "]");
   }
+  return false;
 }
 
 std::string describe_exception() {

@@ -11,7 +11,8 @@ inline bool is_literal(const Content& content) {
   return content.plan == nullptr && content.formatter == nullptr;
 }
 
-void append_formatted(Buffer& out, const Content& content);
+/// Returns true if it has seen that the result is plain.
+bool append_formatted(Buffer& out, const Content& content);
 
 /// Appends the message unescaped. One that cannot be formatted says so instead.
 inline void append_message(Buffer& out, const Content& content) {

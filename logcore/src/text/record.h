@@ -5,6 +5,7 @@
 #include <logcore/content.h>
 
 #include "os/clock.h"
+#include "text/members.h"
 
 namespace logcore {
 
@@ -32,10 +33,15 @@ struct Record {
   std::string_view inherited = {};
   /// The content's fields are ours, such as `step`, and must not hide a user's of the same name.
   bool built_in = false;
+  MembersWriter members = append_members;
 };
 
+inline std::chrono::nanoseconds as_duration(Nanos duration) {
+  return std::chrono::nanoseconds(duration > 0 ? duration : 0);
+}
+
 inline Field duration_field(Text name, Nanos duration) {
-  return field(name, std::chrono::nanoseconds(duration > 0 ? duration : 0));
+  return field(name, as_duration(duration));
 }
 
 }  // namespace logcore

@@ -24,11 +24,6 @@ class Timestamp {
     std::memcpy(to, text_.data(), kSize);
     write_digits(to + kFractionAt, static_cast<std::uint32_t>(time - second_) / 1000, 6);
   }
-  void append(Buffer& out, Nanos time) {
-    char* to = out.room(kSize);
-    write(to, time);
-    out.advance_to(to + kSize);
-  }
   int offset_at(Nanos time) {
     follow(time);
     return offset_;

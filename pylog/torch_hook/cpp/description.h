@@ -1,7 +1,6 @@
 #pragma once
 
 #include <ATen/record_function.h>
-#include <c10/util/SmallVector.h>
 #include <logcore/fields.h>
 
 #include "inputs.h"
@@ -16,10 +15,9 @@ class Description {
   static constexpr std::size_t kWholeStack = 32;
 
   /// With one frame there is `at`; with more, `stack` too.
-  Description(const at::RecordFunction& function, std::size_t frames)
-      : inputs_(function.inputs()), device_(name_of(inputs_.device())) {
-    add("inputs", inputs_.json());
-    add("device", device_);
+  Description(const at::RecordFunction& function, std::size_t frames) : inputs_(function.inputs()) {
+    new (&fields_[count_++]) logcore::Field{"inputs", inputs_.json()};
+    add("device", name_of(inputs_.device()));
     // An accelerator's operator returns once its kernel is queued.
     if (!inputs_.device().is_cpu() && !inputs_.device().is_meta()) add("timed", "launch");
     if (const auto range = OpenRanges::innermost(); !range.empty()) add("in", range);
@@ -30,15 +28,18 @@ class Description {
 
   template <class T>
   void add(logcore::Text name, const T& value) {
-    fields_.push_back(logcore::field(name, value));
+    // Made in place: copying a struct that was just built stalls the processor.
+    new (&fields_.at(count_++)) logcore::Field(logcore::field(name, value));
   }
-  logcore::Span<logcore::Field> fields() const { return fields_; }
+  logcore::Span<logcore::Field> fields() const { return {fields_.data(), count_}; }
 
  private:
   Inputs inputs_;
-  std::string device_;
   std::vector<std::string> stack_;
-  c10::SmallVector<logcore::Field, 8> fields_;
+  union {  // so that the unused ones cost nothing
+    std::array<logcore::Field, 8> fields_;
+  };
+  std::size_t count_ = 0;
 };
 
 }  // namespace pylog::torch_hook

@@ -4,6 +4,7 @@
 #include <ATen/core/ivalue.h>
 #include <logcore/fields.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "device_name.h"
@@ -31,7 +32,7 @@ class Inputs {
 
   /// Borrows this object. The text needs no escaping, so it is copied as it stands.
   logcore::Value json() const {
-    logcore::Value value{};
+    logcore::Value value;
     value.kind = logcore::Value::Kind::list;
     value.list = {this, [](const void* self, logcore::detail::Buffer& out) {
                     out.append(static_cast<const Inputs*>(self)->text_.view());
@@ -58,9 +59,7 @@ class Inputs {
     const std::size_t shown = std::min(items.size(), kLongestList);
     for (std::size_t index = 0; index < shown; ++index) append(items[index]);
     if (shown < items.size()) {
-      text_.append("\"+");
-      append_number(static_cast<std::int64_t>(items.size() - shown));
-      text_.append(" more\",");
+      text_.append("\"+" + std::to_string(items.size() - shown) + " more\",");
     }
   }
 
@@ -79,19 +78,20 @@ class Inputs {
 
   void append(const c10::TensorImpl& tensor) {
     note(StoredDevice::of(tensor));
-    text_.push_back('"');
-    text_.append(short_name(tensor.dtype().toScalarType()));
-    text_.push_back('[');
-    if (tensor.has_symbolic_sizes_strides() || tensor.is_nested()) {
-      text_.push_back('?');
-    } else {
-      for (const std::int64_t size : tensor.sizes_default()) {
-        append_number(size);
-        text_.push_back(',');
-      }
+    const std::string_view type = short_name(tensor.dtype().toScalarType());
+    const bool known = !tensor.has_symbolic_sizes_strides() && !tensor.is_nested();
+    const c10::IntArrayRef sizes = known ? tensor.sizes_default() : c10::IntArrayRef();
+    char* to = text_.room(type.size() + sizeof "\"[?]\"," + (sizes.size() * (kLongestNumber + 1)));
+    *to++ = '"';
+    logcore::detail::copy_bytes(to, type.data(), type.size());
+    to += type.size();
+    *to++ = '[';
+    if (!known) *to++ = '?';
+    for (const std::int64_t& size : sizes) {
+      if (&size != sizes.data()) *to++ = ',';
+      to = std::to_chars(to, to + kLongestNumber, size).ptr;
     }
-    close_list();
-    text_.append("\",");
+    text_.advance_to(std::ranges::copy(std::string_view("]\","), to).out);
   }
 
   /// Lists are of one type, in which None may stand for a tensor.
@@ -101,11 +101,6 @@ class Inputs {
       if (!item.isNone()) return item.isTensor() || holds_tensors(item);
     }
     return false;
-  }
-
-  void append_number(std::int64_t number) {
-    char* start = text_.room(kLongestNumber);
-    text_.advance_to(std::to_chars(start, start + kLongestNumber, number).ptr);
   }
 
   void close_list() {

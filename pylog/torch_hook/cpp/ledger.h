@@ -120,13 +120,7 @@ class Ledger {
 
   void report(logcore::Text what, const void* address, std::int64_t bytes, std::int64_t live) {
     live_gauge_.set(live);
-    const logcore::Channel memory = channel();
-    if (!memory.enabled(logcore::Level::info)) return;
-    using logcore::field;
-    logcore::write(memory, logcore::Level::info,
-                   {what,
-                    {field("bytes", bytes), field("ptr", address), field("device", device_),
-                     field("live", live)}});
+    logcore::write_allocation(channel(), what, {bytes, address, device_, live});
   }
 
   const std::string device_;

@@ -1,8 +1,9 @@
 // What the hook knows of the calling thread.
 #pragma once
 
-#include <logcore/views.h>
+#include <logcore/detail/buffer.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <exception>
@@ -13,7 +14,8 @@ namespace pylog::torch_hook {
 class Name {
  public:
   void assign(std::string_view text) {
-    size_ = static_cast<std::uint8_t>(text.copy(bytes_.data(), bytes_.size()));
+    size_ = static_cast<std::uint8_t>(std::min(text.size(), bytes_.size()));
+    logcore::detail::copy_bytes(bytes_.data(), text.data(), size_);
   }
   std::string_view view() const { return {bytes_.data(), size_}; }
 
