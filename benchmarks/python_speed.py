@@ -136,9 +136,10 @@ def cost(folder: Path, set_up: SetUp, statement: str, count: int, lines: int) ->
     return [seconds / count * 1e9, cpu / count * 1e9]
 
 
-def import_milliseconds(module: str) -> float:
+def import_milliseconds(module: str, cache: Path) -> float:
+    """With bytecode cached, as it is for an installed package."""
     code = f"import time; t = time.perf_counter(); import {module}; print(time.perf_counter() - t)"
-    return float(output_of([sys.executable, "-c", code])) * 1e3
+    return float(output_of([sys.executable, "-E", "-X", f"pycache_prefix={cache}", "-c", code])) * 1e3
 
 
 def main(folder: Path) -> None:
@@ -151,7 +152,7 @@ def main(folder: Path) -> None:
             f"{costs[peer][0] / costs[case][0]:.1f}x",
             target,
         )
-    imports = {it: functools.partial(import_milliseconds, it) for it in ("pylog", "loguru")}
+    imports = {it: functools.partial(import_milliseconds, it, folder) for it in ("pylog", "loguru")}
     own, theirs = medians(imports).values()
     row(
         "import, against loguru", f"{own / theirs:.2f}x ({own:.1f} against {theirs:.1f} ms)", "0.2x"
