@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "journal/rotation.h"
+#include "os/folder.h"
 #include "os/procfs.h"
 #include "settings/settings.h"
 
@@ -26,11 +27,23 @@ std::uint64_t size_limit(const Header& header) {
 
 }  // namespace
 
+// A journal lies elsewhere if the file system is remote, where only the lock makes an append safe.
+Drain::Drain(const Journal& journal, std::string log_path, bool keep_file_open)
+    : journal_(journal),
+      file_(std::move(log_path), journal.header()),
+      keep_open_(keep_file_open),
+      burst_(keep_open_ && journal.has_file() &&
+             folder_of(journal.path()) == folder_of(file_.path())) {}
+
 bool Drain::flush_to(std::uint64_t enough, std::uint64_t position) {
   if (journal_.header().tail < enough) {
     if (Turn turn(*this, enough); turn) turn.flush_to(position);
   }
   return journal_.header().tail >= enough;
+}
+
+void Drain::flush_own(std::uint64_t position) {
+  if (Turn turn(*this, position); turn) turn.flush_own(position);
 }
 
 bool Drain::append(std::string_view line) {
@@ -47,8 +60,8 @@ Drain::Turn::Turn(Drain& drain, std::uint64_t enough)
       file_(drain.file_),
       held_(wait(enough)) {
   if (!held_) return;
-  header_.drainer = ::gettid();
-  ++header_.turns;
+  header_.drainer.store(header_.drain_mutex.holder(), std::memory_order_relaxed);
+  header_.turns.store(header_.turns + 1, std::memory_order_release);
 }
 
 Drain::Turn::~Turn() {
@@ -80,12 +93,19 @@ bool Drain::Turn::wait(std::uint64_t enough) {
   return held;
 }
 
+bool Drain::Turn::acquire() {
+  if (!file_.acquire()) return false;
+  const bool used_before = header_.known_file != FileId();
+  if (used_before && file_.size() > 0 && !file_.is_as_last_written()) drain_.burst_.forbid();
+  return settle(journal_, file_);
+}
+
 /// Runs `step` on a settled file, and again if that fails: many errors pass at once.
 template <class Step>
 bool Drain::Turn::persist(Step step) {
   int error = 0;
   for (int attempt = 0; attempt <= kAttempts; ++attempt) {
-    const bool ready = file_.acquired() || (file_.acquire() && settle(journal_, file_));
+    const bool ready = file_.acquired() || acquire();
     if (ready && attempt == kAttempts) break;  // this round only tidied up after the last
     if (ready && step()) {
       header_.retry_writing_at = 0;
@@ -113,6 +133,31 @@ bool Drain::Turn::flush_to(std::uint64_t position) {
            }
            return true;
          });
+}
+
+void Drain::Turn::flush_own(std::uint64_t position) {
+  if (flush_in_burst(position)) return;
+  Burst& burst = drain_.burst_;
+  burst.end();
+  if (flush_to(position) && burst.is_allowed() && file_.acquired() && file_.prepare_to_resume()) {
+    file_.release();
+    burst.begin(monotonic_now());
+  }
+}
+
+bool Drain::Turn::flush_in_burst(std::uint64_t position) {
+  // Room for the first lines of another journal, which could not know of ours.
+  constexpr std::uint64_t kMargin = 64 << 10;
+  const std::uint64_t tail = header_.tail;
+  if (tail >= position) return true;
+  const std::string_view lines = journal_.lines_from(tail).substr(0, position - tail);
+  if (!drain_.burst_.goes_on(monotonic_now()) || header_.intent.source != Source::none ||
+      header_.known_size + lines.size() + kMargin > size_limit(header_) || !file_.resume()) {
+    return false;
+  }
+  const bool written = write_once(journal_, file_, lines, Source::ring);
+  file_.release();
+  return written;
 }
 
 bool Drain::Turn::append(std::string_view line, Receipt receipt) {
@@ -153,7 +198,7 @@ bool Drain::Turn::turn_over() {
                               : rotate(file_.path(), count)) {
       file_.release();
       file_.close();
-      if (file_.acquire() && !settle(journal_, file_)) file_.release();
+      if (!acquire() && file_.acquired()) file_.release();
       return true;
     }
   }

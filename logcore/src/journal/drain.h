@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "journal/burst.h"
 #include "journal/intent.h"
 #include "os/guards.h"
 
@@ -15,10 +16,7 @@ class Drain {
   class Turn;
 
   /// With no `log_path`, appended lines go to stderr.
-  Drain(const Journal& journal, std::string log_path, bool keep_file_open)
-      : journal_(journal),
-        file_(std::move(log_path), journal.header()),
-        keep_open_(keep_file_open) {}
+  Drain(const Journal& journal, std::string log_path, bool keep_file_open);
 
   const Journal& journal() const { return journal_; }
   const std::string& log_path() const { return file_.path(); }
@@ -30,11 +28,16 @@ class Drain {
   /// by our work or another's.
   bool flush_to(std::uint64_t enough, std::uint64_t position);
   bool flush_to(std::uint64_t position) { return flush_to(position, position); }
+  /// For a producer in sync mode that has just committed a line.
+  void flush_own(std::uint64_t position);
   bool flush() { return flush_to(journal_.header().head); }
   /// Writes a line that is not in the ring, after those that are.
   bool append(std::string_view line);
   /// Whether writing has just failed, so that trying for each record would be a waste.
-  bool is_failing() const { return monotonic_now() < journal_.header().retry_writing_at; }
+  bool is_failing() const {
+    const Nanos retry_at = journal_.header().retry_writing_at;
+    return retry_at != 0 && monotonic_now() < retry_at;
+  }
   /// For a forked child.
   void forget_file() { file_.close(); }
 
@@ -44,6 +47,7 @@ class Drain {
   const Journal& journal_;
   LogFile file_;
   bool keep_open_;
+  Burst burst_;  // guarded by the drain mutex
   std::atomic<std::int64_t> stuck_turn_{kNotStuck};
 };
 
@@ -60,10 +64,13 @@ class Drain::Turn {
 
   bool settle_intent();
   bool flush_to(std::uint64_t position);
+  void flush_own(std::uint64_t position);
   bool append(std::string_view line, Receipt receipt = {});
 
  private:
   bool wait(std::uint64_t enough);
+  bool acquire();
+  bool flush_in_burst(std::uint64_t position);
   template <class Step>
   bool persist(Step step);
   bool write_some(std::string_view lines, Intent::Source source, Receipt receipt);

@@ -79,14 +79,16 @@ bool write_once(const Journal& journal, LogFile& file, std::string_view lines, S
   intent.file = file.id();
   intent.offset = file.size();
   intent.size = lines.size();
-  intent.source = source;
+  intent.source.store(source, std::memory_order_release);
   if (const std::size_t written = file.append(lines); written < lines.size()) {
     if (written == 0) intent.source = Source::none;
     return false;
   }
-  if (source == Source::ring) header.tail += lines.size();
+  if (source == Source::ring) {
+    header.tail.store(intent.ring_position + lines.size(), std::memory_order_release);
+  }
   honour_receipt(header);
-  intent.source = Source::none;
+  intent.source.store(Source::none, std::memory_order_release);
   header.known_file = file.id();
   header.known_size = file.size();
   return true;
@@ -97,8 +99,7 @@ bool settle(const Journal& journal, LogFile& file) {
   if (header.intent.source == Source::ring && !settle_ring(journal, file)) return false;
   if (header.intent.source == Source::direct) settle_direct(header, file);
   header.intent.source = Source::none;
-  const bool as_we_left_it = header.known_file == file.id() && header.known_size == file.size();
-  return as_we_left_it || !file.ends_mid_line() || file.append("\n") == 1;
+  return file.is_as_last_written() || !file.ends_mid_line() || file.append("\n") == 1;
 }
 
 }  // namespace logcore

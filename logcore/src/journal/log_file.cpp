@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "os/folder.h"
 
@@ -47,6 +48,12 @@ bool LogFile::acquire() {
   return acquired_;
 }
 
+bool LogFile::resume() {
+  size_ = header_.known_size;
+  acquired_ = resumed_ = file_ && file_.id() == header_.known_file;
+  return acquired_;
+}
+
 // The lock only keeps other journals from passing the size limit or rotating twice, so no record
 // waits long for it.
 void LogFile::lock() {
@@ -60,15 +67,16 @@ void LogFile::lock() {
 }
 
 void LogFile::release() {
+  acquired_ = false;
+  if (std::exchange(resumed_, false)) return;
   const int error = errno;
   if (file_ && ::flock(file_.number(), LOCK_UN) != 0 && !lock_was_refused_) close();
-  acquired_ = false;
   errno = error;
 }
 
 void LogFile::close() {
   file_.close();
-  acquired_ = false;
+  acquired_ = resumed_ = false;
 }
 
 std::size_t LogFile::append(std::string_view bytes) {

@@ -16,6 +16,10 @@ class LogFile {
 
   /// Opens and locks the file that has the path now, and reads its size.
   bool acquire();
+  /// Prepares an acquired file for `resume`. False if it cannot be.
+  bool prepare_to_resume() { return !lock_was_refused_ && file_.move_high(); }
+  /// Acquires the file with no system call and no lock, trusting that it is as the journal left it.
+  bool resume();
   void release();
   /// Leaves the lock alone, which in a forked child is the parent's.
   void close();
@@ -29,6 +33,9 @@ class LogFile {
   std::size_t append(std::string_view bytes);
   bool truncate(std::uint64_t size);
   bool ends_mid_line() const;
+  bool is_as_last_written() const {
+    return header_.known_file == id() && header_.known_size == size_;
+  }
 
  private:
   void lock();
@@ -38,6 +45,7 @@ class LogFile {
   Descriptor file_;
   std::uint64_t size_ = 0;
   bool acquired_ = false;
+  bool resumed_ = false;
   bool lock_was_refused_ = false;
 };
 

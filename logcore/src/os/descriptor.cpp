@@ -64,6 +64,14 @@ bool Descriptor::intact(struct stat& status) const {
          FileId::of(status) == id_;
 }
 
+bool Descriptor::move_high() {
+  constexpr int kHigh = 63;  // the last in a process's first table, which is slow to enlarge
+  if (number_ >= kHigh) return true;
+  const int high = ::fcntl(number_, F_DUPFD_CLOEXEC, kHigh);
+  if (high >= 0) ::close(std::exchange(number_, high));
+  return high >= 0;
+}
+
 void Descriptor::close() {
   const int error = errno;
   if (intact()) ::close(number_);

@@ -36,6 +36,9 @@ class Descriptor {
   /// Whether the number still means what we opened.
   bool intact() const;
   bool intact(struct stat& status) const;
+  /// Takes a number that a host which closes its descriptors would be slow to use again. Call it
+  /// only if this is intact.
+  bool move_high();
   /// Leaves the number alone if it has become someone else's.
   void close();
 

@@ -1,7 +1,6 @@
 #include "os/waiting.h"
 
 #include <fcntl.h>
-#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 

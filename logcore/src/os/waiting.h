@@ -1,6 +1,7 @@
 // Waiting for other processes, any of which may be stopped or killed at any moment.
 #pragma once
 
+#include <linux/futex.h>
 #include <pthread.h>
 
 #include <atomic>
@@ -43,6 +44,10 @@ class SharedMutex {
     return result == 0;
   }
   void unlock() { ::pthread_mutex_unlock(&mutex_); }
+  /// The kernel needs a robust mutex's word to hold the thread's id, which saves asking for it.
+  int holder() const {
+    return __atomic_load_n(&mutex_.__data.__lock, __ATOMIC_RELAXED) & FUTEX_TID_MASK;
+  }
 
  private:
   alignas(16) pthread_mutex_t mutex_;  // padded to the size it has on aarch64

@@ -98,7 +98,7 @@ bool FileOutput::wait_for_ring() {
 inline void FileOutput::after_commit(std::uint64_t head, std::size_t size) {
   const bool new_stretch = head % Journal::kStretch < size;
   if (sync_.load(std::memory_order_relaxed)) [[unlikely]] {
-    if (!drain_.is_failing()) drain_.flush_to(head);
+    if (!drain_.is_failing()) drain_.flush_own(head);
   } else if (header_.writer_asleep.load(std::memory_order_relaxed) != 0 || new_stretch)
       [[unlikely]] {  // a writer that only naps must not let the ring fill
     header_.writer_asleep = 0;
