@@ -46,13 +46,12 @@ void Event::State::step(std::string_view id, const Content& given, Level at, boo
   if (visit) {
     Content content = *safe;
     if (selection.enabled(at)) {
-      InlineBuffer<512> part;
       content.bound = &fields;
-      append_step(part, visit, {component, sub}, id, content);
-      std::string_view bytes = part.view();
       const auto duration = last ? std::optional(now - start.monotonic) : std::nullopt;
-      if (const auto view = take_part(bytes))
-        write_step(visit, at, name, *view, {now - previous_step, duration});
+      Batch batch(visit);
+      write_new_step(batch, at, name, {component, sub}, id, content,
+                     {now - previous_step, duration});
+      batch.write();
     }
     if (noting && !visit.interrupting()) {
       InlineBuffer<512> part;

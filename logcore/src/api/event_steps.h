@@ -18,8 +18,12 @@ struct StepTimes {
   std::optional<Nanos> duration;  // of the event, on its last step
 };
 
-void write_step(Visit& visit, Level level, std::string_view event, const PartView& step,
-                const StepTimes& times);
+/// Returns the times of a step that would follow them now. Needs the store's lock.
+StepTimes write_held_steps(Batch& batch, Level level, std::string_view id, EventStore::Index index);
+
+/// Writes a step that is taken now, by this thread.
+void write_new_step(Batch& batch, Level level, std::string_view event, const Origin& origin,
+                    std::string_view step, const Content& content, const StepTimes& times);
 
 /// Writes an event's parts as one WARN record that says why it did not end.
 void report_cut_short(Visit& visit, std::string_view parts, Text cause);

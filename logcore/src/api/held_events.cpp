@@ -11,21 +11,11 @@ using Index = EventStore::Index;
 /// Never 0, which marks an Event object's entry. Two of 1,024 open ids do not share 63 bits.
 std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text) | 1; }
 
-void write_steps(Visit& visit, Level level, std::string_view id, std::string_view parts) {
-  const auto event = take_part(parts);
-  if (!event) return;
-  const Nanos start = event->time.monotonic;
-  Nanos previous = start;
-  while (const auto step = take_part(parts)) {
-    const Nanos time = step->time.monotonic;
-    write_step(visit, level, id, *step,
-               {time - previous, parts.empty() ? std::optional(time - start) : std::nullopt});
-    previous = time;
-  }
-}
-
-void write_lone_step(Visit& visit, Level level, std::string_view id, std::string_view part) {
-  if (const auto step = take_part(part)) write_step(visit, level, id, *step, {});
+void write_lone_step(Visit& visit, Level level, std::string_view id, const Origin& origin,
+                     Text step, const Content& content) {
+  Batch batch(visit);
+  write_new_step(batch, level, id, origin, step, content, {});
+  batch.write();
 }
 
 void hold(Visit& visit, const Origin& origin, Text id, Text step, std::string_view part) {
@@ -66,13 +56,11 @@ void event_log(const Channel& channel, Text id, Text step, const Content& conten
     Visit visit(Visit::Purpose::running_work);
     if (!visit) return;
     const ChannelOrigin origin(channel);
+    // An interrupted call may hold the store's lock.
+    if (visit.interrupting()) return write_lone_step(visit, Level::warn, id, *origin, step, *safe);
     InlineBuffer<512> part;
     append_step(part, visit, *origin, step, *safe);
-    if (visit.interrupting()) {  // the interrupted call may hold the store's lock
-      write_lone_step(visit, Level::warn, id, part.view());
-    } else {
-      hold(visit, *origin, id, step, part.view());
-    }
+    hold(visit, *origin, id, step, part.view());
   });
 }
 
@@ -85,22 +73,24 @@ void event_end(const Channel& channel, Level level, Text id, Text step,
     const SafeContent safe(selected ? content : nothing);
     Visit visit;
     if (!visit) return;
-    InlineBuffer<512> last;
-    if (selected) append_step(last, visit, *ChannelOrigin(channel), step, *safe);
-    if (visit.interrupting()) return write_lone_step(visit, level, id, last.view());
+    const ChannelOrigin origin(channel);
+    const auto write_alone = [&] {
+      if (selected) write_lone_step(visit, level, id, *origin, step, *safe);
+    };
+    if (visit.interrupting()) return write_alone();
 
     EventStore& store = Process::events();
     const std::uint64_t hash = hash_of(id);
     const std::scoped_lock lock(store.mutex);
     Index index = store.find(hash, visit.thread().id);
     if (index == EventStore::kNone) index = store.oldest(hash);
-    if (index == EventStore::kNone) return write_lone_step(visit, level, id, last.view());
+    if (index == EventStore::kNone) return write_alone();
     // The steps stay in the store until they are written, so that a kill cannot lose them.
     if (selected) {
-      InlineBuffer<1024> parts;
-      read_parts(store.table(), index, parts);
-      parts.append(last.view());
-      write_steps(visit, level, id, parts.view());
+      Batch batch(visit);
+      const StepTimes times = write_held_steps(batch, level, id, index);
+      write_new_step(batch, level, id, *origin, step, *safe, times);
+      batch.write();
     }
     store.close(index);
   });

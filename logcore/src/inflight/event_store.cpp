@@ -21,7 +21,9 @@ void read_parts(const EventTable& table, std::uint32_t index, Buffer& out) {
   for (std::uint32_t block = entry.first_block; left > 0 && block < EventTable::kBlocks;
        block = table.next_block[block]) {
     const std::size_t size = std::min(left, kBlockSize);
-    out.append({table.blocks[block].data(), size});
+    char* to = out.room(kBlockSize);
+    std::memcpy(to, table.blocks[block].data(), kBlockSize);  // a fixed size is the faster
+    out.advance_to(to + size);
     left -= size;
   }
 }
@@ -64,7 +66,8 @@ EventStore::Index EventStore::open(const Identity& identity, std::string_view pa
   while (index < used && serial(index) != 0) ++index;
   if (index == EventTable::kEntries || !has_room(0, parts.size() + kBlockSize)) return kNone;
   EventEntry& entry = table_->entries[index];
-  local_[index] = {identity, take_block()};
+  local_[index].identity = identity;
+  local_[index].last_block = take_block();
   entry.first_block = local_[index].last_block;
   entry.stall_time = stall_time;
   entry.size.store(0, std::memory_order_relaxed);
@@ -81,7 +84,9 @@ bool EventStore::append(Index index, std::string_view parts, Nanos now) {
   std::uint16_t& block = local_[index].last_block;
   while (!parts.empty()) {
     const std::size_t at = end % kBlockSize;
-    const std::size_t copied = parts.copy(&table_->blocks[block][at], kBlockSize - at);
+    const std::size_t copied = std::min(parts.size(), kBlockSize - at);
+    // GCC would make a memcpy that it knows to be short a `rep movs`, which is slow to start.
+    std::memmove(&table_->blocks[block][at], parts.data(), copied);
     parts.remove_prefix(copied);
     end += copied;
     if (end % kBlockSize == 0) {

@@ -10,16 +10,17 @@ namespace logcore {
 
 /// Appends one part. `append_label` and `append_message` write those into `out`.
 template <class AppendLabel, class AppendMessage>
-void append_part(Buffer& out, const Instant& time, int thread, AppendLabel append_label,
-                 AppendMessage append_message) {
+[[gnu::always_inline]] inline void append_part(Buffer& out, const Instant& time, int thread,
+                                               AppendLabel append_label,
+                                               AppendMessage append_message) {
   const std::size_t start = out.size();
-  Part part{time, thread, 0, 0};
-  out.advance_to(out.room(sizeof part) + sizeof part);
+  out.advance_to(out.room(sizeof(Part)) + sizeof(Part));
   append_label();
-  part.label_size = static_cast<std::uint32_t>(out.size() - start - sizeof part);
+  const std::size_t label_end = out.size();
   append_message();
-  part.message_size = out.size() - start - sizeof part - part.label_size;
-  std::memcpy(out.data() + start, &part, sizeof part);
+  store_members(out.data() + start, time.wall, time.monotonic, std::int32_t{thread},
+                static_cast<std::uint32_t>(label_end - start - sizeof(Part)),
+                std::uint64_t{out.size() - label_end});
 }
 
 struct PartView {
@@ -30,7 +31,7 @@ struct PartView {
 };
 
 /// Takes the first part off `parts`, if they hold a whole one.
-inline std::optional<PartView> take_part(std::string_view& parts) {
+[[gnu::always_inline]] inline std::optional<PartView> take_part(std::string_view& parts) {
   Part part{};
   if (parts.size() < sizeof part) return std::nullopt;
   std::memcpy(&part, parts.data(), sizeof part);

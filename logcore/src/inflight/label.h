@@ -15,16 +15,21 @@ struct LabelHead {
   std::uint32_t name_size;
 };
 
+/// Stores a struct that has no padding. Building it first and copying that would stall the
+/// processor.
+template <class... Members>
+[[gnu::always_inline]] inline char* store_members(char* to, Members... members) {
+  ((to = static_cast<char*>(std::memcpy(to, &members, sizeof members)) + sizeof members), ...);
+  return to;
+}
+
 /// The fields are appended after this.
 [[gnu::always_inline]] inline void begin_label(Buffer& out, const Origin& origin,
                                                std::string_view name) {
   char* to = out.room(sizeof(LabelHead) + origin.sub.size() + name.size());
-  // Member by member: reading back a struct that was just built stalls the processor.
-  for (const std::size_t member :
-       {static_cast<std::size_t>(origin.component), origin.sub.size(), name.size()}) {
-    const auto narrow = static_cast<std::uint32_t>(member);
-    to = static_cast<char*>(std::memcpy(to, &narrow, sizeof narrow)) + sizeof narrow;
-  }
+  to = store_members(to, static_cast<std::uint32_t>(origin.component),
+                     static_cast<std::uint32_t>(origin.sub.size()),
+                     static_cast<std::uint32_t>(name.size()));
   detail::copy_bytes(to, origin.sub.data(), origin.sub.size());
   detail::copy_bytes(to + origin.sub.size(), name.data(), name.size());
   out.advance_to(to + origin.sub.size() + name.size());

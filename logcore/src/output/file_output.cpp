@@ -60,26 +60,26 @@ FileOutput::FileOutput(const std::string& log_path, const Destination& destinati
   if (!sync_) prepare_stretch(header_.head);
 }
 
-Delivery FileOutput::write(std::string_view line, bool interrupting) {
-  if (interrupting || line.size() > kLargestRingRecord || !journal_.has_file()) [[unlikely]] {
-    return write_directly(line, Delivery::at_once);
+Delivery FileOutput::write(std::string_view lines, bool interrupting) {
+  if (interrupting || lines.size() > kLargestRingRecord || !journal_.has_file()) [[unlikely]] {
+    return write_directly(lines, Delivery::at_once);
   }
   for (Delivery delivery = Delivery::at_once;; delivery = Delivery::after_waiting) {
     if (!lock_ring()) [[unlikely]]
-      return write_directly(line, Delivery::after_waiting);
+      return write_directly(lines, Delivery::after_waiting);
     // Once we have left the journal, a line in its ring would keep it from being removed.
     const bool closed = closed_.load(std::memory_order_relaxed);
-    const bool committed = !closed && journal_.append(line);
+    const bool committed = !closed && journal_.append(lines);
     const std::uint64_t head = header_.head.load(std::memory_order_relaxed);
     header_.ring_mutex.unlock();
     if (committed) [[likely]] {
-      after_commit(head, line.size());
+      after_commit(head, lines.size());
       return delivery;
     }
-    if (closed) return write_directly(line, delivery);
+    if (closed) return write_directly(lines, delivery);
     // Full. Draining it ourselves is waiting for the writer, and also works if there is none.
-    if (drain_.is_failing() || !drain_.flush_to(head + line.size() - kRingSize, head)) {
-      return write_directly(line, Delivery::after_waiting);
+    if (drain_.is_failing() || !drain_.flush_to(head + lines.size() - kRingSize, head)) {
+      return write_directly(lines, Delivery::after_waiting);
     }
   }
 }
@@ -117,8 +117,11 @@ void FileOutput::prepare_stretch(std::uint64_t head) {
   journal_.prepare(stretch);
 }
 
-Delivery FileOutput::write_directly(std::string_view line, Delivery delivery) {
-  if (!drain_.is_failing() && drain_.append(line)) return delivery;
+Delivery FileOutput::write_directly(std::string_view lines, Delivery delivery) {
+  while (!drain_.is_failing() && drain_.append(lines.substr(0, end_of_line(lines)))) {
+    lines.remove_prefix(end_of_line(lines));
+    if (lines.empty()) return delivery;
+  }
   tell_troubles();
   return Delivery::dropped;
 }

@@ -10,7 +10,7 @@ class FileOutput final : public Output {
  public:
   FileOutput(const std::string& log_path, const Destination& destination, bool look_for_orphans);
 
-  Delivery write(std::string_view line, bool interrupting) override;
+  Delivery write(std::string_view lines, bool interrupting) override;
   void flush() override;
   bool may_block() const override { return sync_.load(std::memory_order_relaxed); }
   void publish(const Settings& settings, std::string_view startup_lines) override;
@@ -23,7 +23,7 @@ class FileOutput final : public Output {
   bool wait_for_ring();
   void after_commit(std::uint64_t head, std::size_t size);
   void prepare_stretch(std::uint64_t head);
-  Delivery write_directly(std::string_view line, Delivery delivery);
+  Delivery write_directly(std::string_view lines, Delivery delivery);
   void keep_writer(const Instant& now);
   void tell_troubles();
 

@@ -26,8 +26,9 @@ class Output {
 
   virtual ~Output() = default;
 
-  /// `interrupting` says that a signal handler has broken into a write of this thread's.
-  virtual Delivery write(std::string_view line, bool interrupting) = 0;
+  /// Takes one or more whole lines. `interrupting` says that a signal handler has broken into a
+  /// write of this thread's.
+  virtual Delivery write(std::string_view lines, bool interrupting) = 0;
   virtual void flush() {}
   virtual bool may_block() const = 0;
   /// The descriptor, unless the output is a log file.

@@ -45,12 +45,12 @@ StreamOutput::StreamOutput(int descriptor, Descriptor owned, const Destination& 
   keep_watched();
 }
 
-Delivery StreamOutput::write(std::string_view line, bool interrupting) {
+Delivery StreamOutput::write(std::string_view lines, bool interrupting) {
   const Discreet discreet(Discreet::Block::write_signals);
   std::unique_lock lock(mutex_, std::defer_lock);
   if (!interrupting) lock.lock();
   if (owned_ && !owned_.intact()) return Delivery::dropped;
-  return write_all(descriptor_, line) == line.size() ? Delivery::at_once : Delivery::dropped;
+  return write_all(descriptor_, lines) == lines.size() ? Delivery::at_once : Delivery::dropped;
 }
 
 Format StreamOutput::format_for(const Settings& settings) const {

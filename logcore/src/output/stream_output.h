@@ -15,7 +15,7 @@ class StreamOutput final : public Output {
   /// `owned` is `descriptor` if we opened it, and empty if it is the host's.
   StreamOutput(int descriptor, Descriptor owned, const Destination& destination);
 
-  Delivery write(std::string_view line, bool interrupting) override;
+  Delivery write(std::string_view lines, bool interrupting) override;
   bool may_block() const override { return true; }
   std::optional<int> console() const override { return descriptor_; }
   Format format_for(const Settings& settings) const override;

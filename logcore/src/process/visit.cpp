@@ -54,41 +54,58 @@ void Visit::tell_losses() {
   const std::array fields{field("lost", lost)};
   const Content content("records were lost because the log could not be written", fields);
   const Record record{now_.wall, Level::warn, {Component::runtime, "log"}, content};
-  if (lost > 0 && deliver(thread().id, record) == Delivery::dropped) {
+  LineBuffer line;
+  encode(line, thread().id, record);
+  if (lost > 0 && thread().output->write(line.view(), interrupting()) == Delivery::dropped) {
     thread().output->untold_losses += lost;
   }
 }
 
-inline Delivery Visit::deliver(int author_thread, const Record& record) {
+inline void Visit::encode(Buffer& lines, int author_thread, const Record& record) {
   ThreadState& state = thread();
-  LineBuffer line;
   if (author_thread != state.id || !state.encoder || !state.handler_encoder) [[unlikely]] {
     Encoder(state.format, {state.author.rank, state.author.pid, author_thread})
-        .encode(line, record);
+        .encode(lines, record);
   } else if (interrupting()) [[unlikely]] {
     const Discreet no_second_handler;
-    state.handler_encoder->encode(line, record);
+    state.handler_encoder->encode(lines, record);
   } else {
-    state.encoder->encode(line, record);
+    state.encoder->encode(lines, record);
   }
-  return state.output->write(line.view(), interrupting());
+}
+
+void Batch::add(int author_thread, const Record& record) {
+  ThreadState& state = visit_.thread();
+  if (record.level >= Level::warn && is_held_back(record, state.settings->warnings)) return;
+  visit_.encode(lines_, author_thread, record);
+  ++count_;
+  // An interrupted call may be inside a sink.
+  const bool for_sinks = Sinks::any() && !visit_.interrupting();
+  if (for_sinks || lines_.size() > kUsualSize) [[unlikely]]
+    write();
+  if (for_sinks) [[unlikely]]
+    Sinks::deliver({state.author.rank, state.author.pid, author_thread}, record);
+}
+
+void Batch::write() {
+  if (count_ == 0) return;
+  ThreadState& state = visit_.thread();
+  const Delivery delivery = state.output->write(lines_.view(), visit_.interrupting());
+  const std::uint64_t count = std::exchange(count_, 0);
+  lines_.shrink_to(0);
+  if (delivery == Delivery::dropped) [[unlikely]] {
+    state.counts.dropped.add(count);
+    state.output->untold_losses += count;
+    return;
+  }
+  state.counts.written.add(count);
+  if (delivery == Delivery::after_waiting) state.counts.waited.add(count);
 }
 
 void Visit::write_as(int author_thread, const Record& record) {
-  ThreadState& state = thread();
-  if (record.level >= Level::warn && is_held_back(record, state.settings->warnings)) return;
-  const Delivery delivery = deliver(author_thread, record);
-  // An interrupted call may be inside a sink.
-  if (Sinks::any() && !interrupting()) [[unlikely]] {
-    Sinks::deliver({state.author.rank, state.author.pid, author_thread}, record);
-  }
-  if (delivery == Delivery::dropped) [[unlikely]] {
-    state.counts.dropped.add();
-    ++state.output->untold_losses;
-    return;
-  }
-  state.counts.written.add();
-  if (delivery == Delivery::after_waiting) state.counts.waited.add();
+  Batch batch(*this);
+  batch.add(author_thread, record);
+  batch.write();
 }
 
 // Such a name is ALL, has a sub-component of its own, or is no component at all.

@@ -90,9 +90,28 @@ class Visit : public Presence {
  private:
   void refresh(Purpose purpose);
   void check(Purpose purpose);
-  Delivery deliver(int author_thread, const Record& record);
+  void encode(Buffer& lines, int author_thread, const Record& record);
+  friend class Batch;
 
   Instant now_;
+};
+
+/// Records that go out together, so that they take the journal's lock once.
+class Batch {
+ public:
+  explicit Batch(Visit& visit) : visit_(visit) {}
+
+  const Visit& visit() const { return visit_; }
+  void add(int author_thread, const Record& record);
+  /// Call it after the last `add`.
+  void write();
+
+ private:
+  static constexpr std::size_t kUsualSize = 1024;
+
+  Visit& visit_;
+  std::uint64_t count_ = 0;
+  LineBuffer lines_;
 };
 
 /// A channel's component and sub-component as a record has them.

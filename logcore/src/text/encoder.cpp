@@ -200,10 +200,10 @@ void Encoder::append_terminal(Buffer& out, const Record& record) {
   }
 }
 
-void Encoder::truncate(Buffer& line, const Record& record) {
+void Encoder::truncate(Buffer& out, std::size_t start, const Record& record) {
   constexpr std::size_t kSubBudget = 1024;
   constexpr std::size_t kFieldBudget = kLongestRecord / 4;
-  const std::array full_size{field("truncated", line.size())};
+  const std::array full_size{field("truncated", out.size() - start)};
   InlineBuffer<8> message;
   append_message(message, record.content);
   InlineBuffer<8> all_fields;
@@ -217,12 +217,12 @@ void Encoder::truncate(Buffer& line, const Record& record) {
   Record shorter{record.time, record.level, origin, content, fields.view(), true};
   // Escapes make the size unknown until it is tried, so cut in proportion until it fits.
   while (true) {
-    line.shrink_to(0);
-    append_line(line, shorter);
-    if (line.size() <= kLongestRecord) return;
+    out.shrink_to(start);
+    append_line(out, shorter);
+    const std::size_t size = out.size() - start;
+    if (size <= kLongestRecord) return;
     if (content.message.empty()) shorter.inherited = {};  // a pattern that repeats %v
-    const std::size_t fitting =
-        content.message.size() * (kLongestRecord - kSubBudget) / line.size();
+    const std::size_t fitting = content.message.size() * (kLongestRecord - kSubBudget) / size;
     content.message = cut_to(content.message, fitting);
   }
 }

@@ -25,11 +25,12 @@ class Encoder {
   /// Without `fixed_offset`, times are in this process's zone.
   Encoder(const Format& format, const Author& author, std::optional<int> fixed_offset = {});
 
-  /// `line` must be empty. It ends with a newline.
-  void encode(Buffer& line, const Record& record) {
-    append_line(line, record);
-    if (line.size() > kLongestRecord) [[unlikely]]
-      truncate(line, record);
+  /// Appends one line, with its newline.
+  void encode(Buffer& out, const Record& record) {
+    const std::size_t start = out.size();
+    append_line(out, record);
+    if (out.size() - start > kLongestRecord) [[unlikely]]
+      truncate(out, start, record);
   }
   std::string encode(const Record& record);
 
@@ -41,7 +42,7 @@ class Encoder {
   void append_json(Buffer& out, const Record& record);
   void append_pattern(Buffer& out, const Record& record, Pattern& pattern);
   void append_terminal(Buffer& out, const Record& record);
-  void truncate(Buffer& line, const Record& record);
+  void truncate(Buffer& out, std::size_t start, const Record& record);
 
   Style style_;
   Timestamp timestamp_;
