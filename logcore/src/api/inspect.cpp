@@ -9,14 +9,14 @@
 namespace logcore {
 namespace {
 
-template <class Visit>
-void for_each_journal(const std::string& log_path, Visit visit) {
+template <class Look>
+void for_each_journal(const std::string& log_path, Look look) {
   for (const JournalPlace& place : JournalPlace::of(log_path)) {
     for (const std::string& path : place.journals()) {
       try {
         Descriptor file = Descriptor::open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
         if (!file || Journal::contents_of(file) != Journal::Contents::readable) continue;
-        visit(Journal(std::move(file), path, Journal::Access::copy), place);
+        look(Journal(std::move(file), path, Journal::Access::copy), place);
       } catch (const std::system_error&) {
         continue;  // recovery warns of it
       }
@@ -30,15 +30,15 @@ bool is_alive(const Journal& journal, const JournalPlace& place, int slot) {
          (journal.path() == place.own_journal() && is_present(journal, slot));
 }
 
-/// Calls `visit` with each activity of a live slot, its running work, and the slot's spokesman.
-template <class Visit>
-void for_each_activity(const Journal& journal, int slot, Visit visit) {
+/// Calls `look` with each activity of a live slot, its running work, and the slot's spokesman.
+template <class Look>
+void for_each_activity(const Journal& journal, int slot, Look look) {
   const Mapping memory = journal.map_board(slot);
   if (!memory) return;
   const Board& board = memory.as<Board>();
   const Spokesman spokesman(board, journal.header().slot(slot).pid);
   for (const Activity& activity : activities_on(board)) {
-    visit(activity, running_in(board, activity), spokesman);
+    look(activity, running_in(board, activity), spokesman);
   }
 }
 
@@ -81,6 +81,11 @@ std::string unwritten_lines(Text log_path) {
     lines += reports;
   });
   return lines;
+}
+
+bool has_journal(Text log_path) {
+  return std::ranges::any_of(JournalPlace::of(real_log_path(absolute_path(log_path))),
+                             [](const JournalPlace& place) { return !place.journals().empty(); });
 }
 
 std::string running_lines(Text log_path) {

@@ -1,17 +1,11 @@
+// The settings' rules for selecting records, for programs that read logs.
 #include <logcore/inspect.h>
 
-#include "journal/places.h"
 #include "settings/filter.h"
-#include "settings/path.h"
 #include "settings/values.h"
 #include "text/names.h"
 
 namespace logcore {
-
-bool has_journal(Text log_path) {
-  return std::ranges::any_of(JournalPlace::of(real_log_path(absolute_path(log_path))),
-                             [](const JournalPlace& place) { return !place.journals().empty(); });
-}
 
 int filter_threshold(Text filter, Level level, Text component, Text sub) {
   return Filter(clean(filter), level)
