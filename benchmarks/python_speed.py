@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import logging.handlers
+import statistics
 import sys
 import tempfile
 import time
@@ -82,36 +83,47 @@ def with_structlog(path: Path) -> Iterator[Any]:
 
 OURS_AS_JSON = functools.partial(ours, format="json")
 PICOLOGGING = functools.partial(with_logging, library=picologging)
-BRACES = "log.info('launch {} n={} t={:.3f}', name, n, t)"
+# A format, and its arguments as source code.
+SHAPES = {
+    "launch": ("launch {} n={} t={:.3f}", "name", "n", "t"),
+    "constant": ("the queue is empty",),
+    "integers": ("block {} of {} at offset {}", "n", "n", "n"),
+    "floats": ("loss {} rate {}", "t", "third"),
+    "padded": ("{:>12} {:#x}", "name", "n"),
+    "non-ASCII": ("{} n={}", "non_ascii", "n"),
+    "kilobyte": ("graph {}", "kilobyte"),
+    "objects": ("{!r} of {}", "name", "shape"),
+}
+VALUES = {"name": "conv2d", "n": 12345, "t": 0.37, "third": 1 / 3, "shape": (1, 3, 224, 224)}
+VALUES |= {"non_ascii": "συνέλιξη 卷积", "kilobyte": "x" * 1024}
 PERCENTS = "log.info('launch %s n=%d t=%.3f', name, n, t)"
-F_STRING = "log.info(f'launch {name} n={n} t={t:.3f}')"
-PADDED = "log.info('{:>12} {!r}', name, name)"
 FIELDS = "log.info('launch', device='xpu:0', bytes=4096, rank=0, ok=True, ms=1.5)"
 STOPPED = "log.debug('launch {}', name)"
 EVENT = "with log.event('step') as event: event.step('forward')"
 
 # The set-up, the statement, how often it runs, and the lines that it writes each time.
-CASES: dict[str, tuple[SetUp, str, int, int]] = {
-    "line": (ours, BRACES, 600_000, 1),
-    "spydlog": (with_spydlog, F_STRING, 200_000, 1),
-    "loguru": (with_loguru, BRACES, 20_000, 1),
-    "picologging": (PICOLOGGING, PERCENTS, 20_000, 1),
-    "logging": (with_logging, PERCENTS, 20_000, 1),
-    "line through str.format": (ours, PADDED, 400_000, 1),
-    "loguru, the same format": (with_loguru, PADDED, 20_000, 1),
+Case = tuple[SetUp, str, int, int]
+OTHER_CASES: dict[str, Case] = {
+    "launch, picologging": (PICOLOGGING, PERCENTS, 20_000, 1),
+    "launch, logging": (with_logging, PERCENTS, 20_000, 1),
     "json with five fields": (OURS_AS_JSON, FIELDS, 400_000, 1),
-    "structlog": (with_structlog, FIELDS, 40_000, 1),
+    "json, structlog": (with_structlog, FIELDS, 40_000, 1),
     "stopped by level": (ours, STOPPED, 5_000_000, 0),
-    "picologging, stopped": (PICOLOGGING, STOPPED, 5_000_000, 0),
+    "stopped, picologging": (PICOLOGGING, STOPPED, 5_000_000, 0),
     "with log.event and one step": (ours, EVENT, 100_000, 3),
 }
-RATIOS = (
-    ("line", "spydlog", "3x"),
-    ("line", "loguru", "60x"),
-    ("line through str.format", "loguru, the same format", ""),
-    ("json with five fields", "structlog", "12x"),
-    ("stopped by level", "picologging, stopped", "1x"),
-)
+
+
+def cases_for(shape: str) -> dict[str, Case]:
+    format, *arguments = SHAPES[shape]
+    call = f"log.info({', '.join([repr(format), *arguments])})"
+    f_string = format.replace("{", "{%s") % tuple(arguments)
+    count = 80_000 if shape == "kilobyte" else 400_000
+    return {
+        "pylog": (ours, call, count, 1),
+        "spydlog": (with_spydlog, f"log.info(f{f_string!r})", count // 4, 1),
+        "loguru": (with_loguru, call, 10_000, 1),
+    }
 
 
 def writers_seconds(path: Path) -> float:
@@ -123,10 +135,9 @@ def cost(folder: Path, set_up: SetUp, statement: str, count: int, lines: int) ->
     """The nanoseconds that a statement takes, flush included, and those of CPU."""
     path = folder / "run.log"
     with set_up(path) as log:
-        names = {"log": log, "name": "conv2d", "n": 12345, "t": 0.37}
         cpu = -writers_seconds(path) - time.process_time()
         start = time.perf_counter()
-        timeit.timeit(statement, globals=names, number=count)
+        timeit.timeit(statement, globals=VALUES | {"log": log}, number=count)
         pylog.flush()  # the peers' last buffer is left out, in their favour
         seconds = time.perf_counter() - start
         cpu += time.process_time() + writers_seconds(path)
@@ -139,19 +150,38 @@ def cost(folder: Path, set_up: SetUp, statement: str, count: int, lines: int) ->
 def import_milliseconds(module: str, cache: Path) -> float:
     """With bytecode cached, as it is for an installed package."""
     code = f"import time; t = time.perf_counter(); import {module}; print(time.perf_counter() - t)"
-    return float(output_of([sys.executable, "-E", "-X", f"pycache_prefix={cache}", "-c", code])) * 1e3
+    return (
+        float(output_of([sys.executable, "-E", "-X", f"pycache_prefix={cache}", "-c", code])) * 1e3
+    )
+
+
+def compare(folder: Path, cases: dict[str, Case]) -> dict[str, list[float]]:
+    return column_medians({it: functools.partial(cost, folder, *cases[it]) for it in cases})
+
+
+def compare_shapes(folder: Path) -> None:
+    row("", "ratios: nanoseconds (of CPU)", "target")
+    ratios = []
+    for shape in SHAPES:
+        costs = compare(folder, cases_for(shape))
+        own, *peers = (wall for wall, _ in costs.values())
+        ratios.append([peer / own for peer in peers])
+        each = ", ".join(f"{it} {wall:.0f} ({cpu:.0f})" for it, (wall, cpu) in costs.items())
+        row(shape, "{:.1f}x, {:.0f}x: ".format(*ratios[-1]) + each)
+    means = map(statistics.geometric_mean, zip(*ratios, strict=True))
+    row("geometric mean", "{:.1f}x spydlog, {:.0f}x loguru".format(*means), "3x, 60x")
 
 
 def main(folder: Path) -> None:
-    costs = column_medians({it: functools.partial(cost, folder, *CASES[it]) for it in CASES})
+    compare_shapes(folder)
+    costs = compare(folder, OTHER_CASES)
     for name, (nanoseconds, cpu) in costs.items():
         row(name, f"{nanoseconds:.0f} ns ({cpu:.0f} of CPU)")
-    for case, peer, target in RATIOS:
-        row(
-            f"{case}, against {peer.partition(',')[0]}",
-            f"{costs[peer][0] / costs[case][0]:.1f}x",
-            target,
-        )
+    for case, peer, target in (
+        ("json with five fields", "json, structlog", "12x"),
+        ("stopped by level", "stopped, picologging", "1x"),
+    ):
+        row(f"against {peer}", f"{costs[peer][0] / costs[case][0]:.1f}x", target)
     imports = {it: functools.partial(import_milliseconds, it, folder) for it in ("pylog", "loguru")}
     own, theirs = medians(imports).values()
     row(

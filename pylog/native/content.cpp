@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "format_specs.h"
+
 namespace pylog {
 namespace {
 
@@ -142,17 +144,20 @@ bool Converter::plan_message(const Arguments& arguments, logcore::Content& conte
   const auto values = arguments.positional.subspan(1);
   if (values.size() > arguments_.size() || !PyUnicode_CheckExact(arguments.positional[0]))
     return false;
+  bool has_word = false;  // Python pads True as a number, and None not at all
   for (std::size_t index = 0; index < values.size(); ++index) {
     Value& value = arguments_[index];
     if (!scalar(values[index], value)) return false;
     if (value.kind == Value::Kind::decimal && std::isnan(value.real)) return false;  // fmt: -nan
+    has_word = has_word || value.kind == Value::Kind::boolean || value.kind == Value::Kind::null;
     if (value.kind == Value::Kind::boolean) value = to_value(value.natural != 0 ? "True" : "False");
     if (value.kind == Value::Kind::null) value = to_value("None");
   }
   const Text format = utf8(arguments.positional[0]);
-  if (!plan_.covers(format, {arguments_.data(), values.size()})) return false;
+  const logcore::Span<Value> given(arguments_.data(), values.size());
+  if (!plan_.covers(format, given) && (has_word || !fmt_agrees_on(format, given))) return false;
   content.message = format;
-  content.arguments = {arguments_.data(), values.size()};
+  content.arguments = given;
   content.plan = &plan_;
   return true;
 }

@@ -1,7 +1,9 @@
 import asyncio
 import copy
 import enum
+import math
 import pickle
+import random
 import textwrap
 import threading
 from pathlib import Path
@@ -33,19 +35,36 @@ placeholders = st.one_of(
 )
 
 
+def check_against_python(logged, template, *arguments):
+    log.info(template, *arguments, n=1)
+    message = logged.one().message
+    try:
+        assert message == template.format(*arguments, n=1), (template, arguments)
+    except (ValueError, TypeError, IndexError, KeyError, AttributeError, OverflowError) as error:
+        assert message.startswith(f"{template} [cannot format: {type(error).__name__}")
+
+
 @settings(max_examples=2000)
 @given(
     st.lists(st.tuples(st.text("a é:.", max_size=3), placeholders, values), min_size=1, max_size=3)
 )
 def test_a_message_reads_as_str_format_gives_it(logged, pieces):
     template = "".join(text + placeholder for text, placeholder, _ in pieces)
-    arguments = [value for _, _, value in pieces]
-    log.info(template, *arguments, n=1)
-    message = logged.one().message
-    try:
-        assert message == template.format(*arguments, n=1)
-    except (ValueError, TypeError, IndexError, KeyError, AttributeError, OverflowError) as error:
-        assert message.startswith(f"{template} [cannot format: {type(error).__name__}")
+    check_against_python(logged, template, *(value for _, _, value in pieces))
+
+
+def test_every_usual_spec_reads_as_in_python(logged):
+    chance = random.Random(0)
+    parts = ("<>^", "+ -", "#", "0", ["1", "7", "12"], [".0", ".3", ".17", ".40"], "dxXbosefg")
+    given = (0, -255, 2**63 - 1, -(2**63), "", "ab", "a\tb", "é卷", True, None, -0.0, 2.5, 1e16)
+    given += (0.0001234, 0.00001, -123456.789, 999999.5, 5e-324, 1e300, math.inf, math.nan)
+    for _ in range(3000):
+        spec = "".join(chance.choice(part) for part in parts if chance.random() < 0.45)
+        template = (
+            chance.choice(["", "{{", "}} "]) + f"{{:{spec}}}" + chance.choice(["", "}}", "}"])
+        )
+        for value in (*chance.sample(given, 8), chance.gauss() * 10 ** chance.randint(-8, 20)):
+            check_against_python(logged, template, value)
 
 
 @given(st.floats(), st.integers(0, 9))
