@@ -20,7 +20,7 @@ def when_initialised(action: Callable[[str], None]) -> None:
 
 
 def build_flags(kind: str) -> list[str]:
-    """For cpp/caching_allocator.cpp."""
+    """For cpp/accelerator.cpp."""
     own = ["-DPYLOG_XPU"] if kind == "xpu" else [f"-isystem{_cuda_headers()}"]
     return [*build.torch_flags(), *own, f"-lc10_{kind}"]
 

@@ -30,13 +30,15 @@ class NativeHook:
         peak = self._library.pylog_take_recent_peak(ctypes.byref(device))
         return {"peak": peak, "device": (device.value or b"").decode()}
 
-    def watch_cache(self, kind: str) -> None:
-        """Log the caching allocator of "cuda" or "xpu", which must be initialised."""
+    def watch_accelerator(self, kind: str) -> None:
+        """`kind` is "cuda" or "xpu", and must be initialised."""
         try:
-            library = build.load("caching_allocator.cpp", accelerators.build_flags(kind))
+            library = build.load("accelerator.cpp", accelerators.build_flags(kind))
         except build.BuildError as error:
-            warn(f"{kind} memory is not logged: {error}")
+            warn(f"{kind} is not logged in full: {error}")
             return
+        if kind == "cuda":
+            self._library.pylog_set_capture_test(library.pylog_is_capturing)
         library.pylog_listen_to_cache.restype = ctypes.c_bool
         if not library.pylog_listen_to_cache(self._library.pylog_on_cache_event):
             warn(f"{kind} memory is not logged: only PyTorch's own caching allocator can be")

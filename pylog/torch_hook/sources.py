@@ -40,7 +40,7 @@ class Sources:
         except build.BuildError as error:
             warn(f"PyTorch's operators and memory are not logged: {error}")
         else:
-            accelerators.when_initialised(self._hook.watch_cache)
+            accelerators.when_initialised(self._hook.watch_accelerator)
         self._hook_tried = True
 
     def _set_compiling(self, compiling: bool) -> None:

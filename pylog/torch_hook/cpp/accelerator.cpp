@@ -1,5 +1,5 @@
-// Listens to the CUDA caching allocator, or with PYLOG_XPU to the XPU one. It is built apart from
-// the hook, so that operators are still logged where CUDA's headers are missing.
+// What needs CUDA's headers, or with PYLOG_XPU the XPU's. It is built apart from the hook, so that
+// operators are still logged where those are missing.
 #include <optional>
 
 #include "cache_event.h"
@@ -15,6 +15,7 @@ namespace allocator = c10::xpu::XPUCachingAllocator;
 constexpr c10::DeviceType kDeviceType = c10::kXPU;
 #else
 #include <c10/cuda/CUDACachingAllocator.h>
+#include <c10/cuda/CUDAGraphsC10Utils.h>
 
 namespace allocator = c10::cuda::CUDACachingAllocator;
 constexpr c10::DeviceType kDeviceType = c10::kCUDA;
@@ -60,5 +61,11 @@ PYLOG_EXPORT bool pylog_listen_to_cache(CacheListener listener) noexcept {
     return false;
   }
 }
+
+#ifndef PYLOG_XPU
+PYLOG_EXPORT bool pylog_is_capturing() {
+  return c10::cuda::currentStreamCaptureStatusMayInitCtx() != c10::cuda::CaptureStatus::None;
+}
+#endif
 
 }  // namespace pylog::torch_hook

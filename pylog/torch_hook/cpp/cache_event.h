@@ -1,4 +1,4 @@
-// What caching_allocator.cpp, a library of its own, tells the hook.
+// What accelerator.cpp, a library of its own, tells the hook.
 #pragma once
 
 #include <c10/core/Device.h>

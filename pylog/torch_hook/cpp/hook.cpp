@@ -36,6 +36,10 @@ PYLOG_EXPORT void pylog_on_cache_event(const CacheEvent& event) noexcept {
   quietly([&] { report(event); });
 }
 
+PYLOG_EXPORT void pylog_set_capture_test(bool (*is_capturing)()) {
+  cuda_is_capturing = is_capturing;
+}
+
 /// Of the accelerator in use, else of the CPU. `device` stays valid.
 PYLOG_EXPORT std::int64_t pylog_take_recent_peak(const char** device) {
   Ledger* accelerator = busy_accelerator;

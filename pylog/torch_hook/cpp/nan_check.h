@@ -14,6 +14,14 @@
 
 namespace pylog::torch_hook {
 
+/// Whether this thread's stream is recording a CUDA graph. Reading a value would spoil the graph.
+inline std::atomic<bool (*)()> cuda_is_capturing{nullptr};
+
+inline bool can_wait_for(const at::Tensor& tensor) {
+  const auto is_capturing = cuda_is_capturing.load();
+  return !tensor.is_cuda() || (is_capturing != nullptr && !is_capturing());
+}
+
 /// Whether its values can be read without side effects: not sparse, wrapped or a subclass.
 inline bool is_plain(const at::Tensor& tensor) {
   constexpr c10::DispatchKeySet kWrappers{
@@ -27,7 +35,7 @@ inline bool is_plain(const at::Tensor& tensor) {
 }
 
 inline bool all_finite(const at::Tensor& tensor) {
-  if (!is_plain(tensor)) return true;
+  if (!is_plain(tensor) || !can_wait_for(tensor)) return true;
   const c10::ScalarType type = tensor.scalar_type();
   if (!c10::isComplexType(type) && (!c10::isFloatingType(type) || c10::elementSize(type) == 1)) {
     return true;
