@@ -2,9 +2,16 @@
 
 import json
 import re
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
+from pylog._levels import LogLevel
+
+# As the core hands a record to sinks, in the order of Record's fields.
+RawRecord = tuple[int, int, str, bytes, int | None, int, int, bytes, str]
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_LEVEL_NAMES = {level.value: level.name for level in LogLevel}
 _BYTE = re.compile("[\U0010fe80-\U0010feff]")
 
 
@@ -22,11 +29,20 @@ class Record(NamedTuple):
     fields: dict[str, Any]
 
     @classmethod
-    def from_json(cls, line: str) -> "Record":
-        """From a line of the `json` format, as the core writes it."""
-        values = restored(json.loads(line)) if "\\udbff" in line else json.loads(line)
-        values.update(time=datetime.fromisoformat(values["time"]), rank=values.get("rank"))
-        return cls(**values)
+    def from_raw(cls, raw: RawRecord) -> "Record":
+        microseconds, level, component, sub, rank, pid, tid, message, fields = raw
+        values = json.loads(fields)
+        return cls(
+            (_EPOCH + timedelta(microseconds=microseconds)).astimezone(),
+            _LEVEL_NAMES[level],
+            component,
+            sub.decode(errors="surrogateescape"),
+            rank,
+            pid,
+            tid,
+            message.decode(errors="surrogateescape"),
+            restored(values) if "\\udbff" in fields else values,
+        )
 
 
 def to_bytes(text: str) -> bytes:

@@ -1,6 +1,7 @@
 """Delivers records to Python callables, on one thread that lives only while there are some."""
 
 import atexit
+import contextlib
 import os
 import sys
 import threading
@@ -9,15 +10,17 @@ from collections.abc import Callable
 
 from pylog import _core
 from pylog._core import native
-from pylog._record import Record
+from pylog._record import RawRecord, Record
 
 
 class Sink:
     """What `add_sink` returns. `remove` it, or use it in a `with`."""
 
-    def __init__(self, receive: Callable[[Record], object]) -> None:
+    def __init__(self, receive: Callable[[Record], object], except_source: str | None) -> None:
         self._receive = receive
+        self._except_source = except_source
         self._has_raised = False
+        delivery.add(self)
 
     def __enter__(self) -> "Sink":
         return self
@@ -27,11 +30,13 @@ class Sink:
 
     def remove(self) -> None:
         """It still gets what was logged before this."""
-        _delivery.remove(self)
+        delivery.remove(self)
 
-    def _give(self, line: bytes) -> None:
+    def _give(self, source: str, raw: RawRecord) -> None:
+        if source == self._except_source:
+            return
         try:
-            self._receive(Record.from_json(line.decode()))
+            self._receive(Record.from_raw(raw))
         except BaseException:  # even SystemExit must not end the others' delivery
             if not self._has_raised:
                 _warn(f"a sink raised; later errors of it are not shown\n{traceback.format_exc()}")
@@ -39,7 +44,8 @@ class Sink:
 
 
 def _warn(message: str) -> None:
-    print("ipex-log:", message.rstrip(), file=sys.stderr)
+    with contextlib.suppress(OSError, ValueError):  # a closed stderr must not end the delivery
+        print("ipex-log:", message.rstrip(), file=sys.stderr)
 
 
 class _Delivery:
@@ -48,15 +54,20 @@ class _Delivery:
         self._thread: threading.Thread | None = None
         self._delivered = 0
         self._progress = threading.Condition()  # guards all three
+        self.thread_id: int | None = None  # the latest, as other loggers note it in their records
 
     def add(self, sink: Sink) -> None:
         self.wait()  # so that it gets nothing from before
+        # Exit handlers run last first, and this one must come before those that close its target.
+        atexit.unregister(self.wait)
+        atexit.register(self.wait)
         with self._progress:
             self._sinks += (sink,)
-            native.set_queue_open(True)
             if self._thread is None:
                 self._thread = threading.Thread(target=self._run, name="pylog sinks", daemon=True)
                 self._thread.start()
+                self.thread_id = self._thread.ident
+            native.set_queue_open(True)
 
     def remove(self, sink: Sink) -> None:
         self.wait()
@@ -73,15 +84,14 @@ class _Delivery:
 
     def _run(self) -> None:
         while True:
-            text, missed = native.take_queued()
+            batch, missed = native.take_queued()
             if missed:
                 _warn(f"sinks are 64 MiB behind and missed {missed} records; the log has them")
-            lines = text.splitlines()
-            for line in lines:
+            for source, raw in batch:
                 for sink in self._sinks:
-                    sink._give(line)
+                    sink._give(source, raw)
             with self._progress:
-                self._delivered += len(lines)
+                self._delivered += len(batch)
                 self._progress.notify_all()
                 if not self._sinks and self._delivered == native.queued_count():
                     self._thread = None
@@ -92,12 +102,9 @@ def add_sink(receive: Callable[[Record], object]) -> Sink:
     """Also give each record of this process, from C++ too, to `receive`, on a thread of ours."""
     if not callable(receive):
         raise TypeError(f"a sink is a function that takes a record, not {receive!r}")
-    sink = Sink(receive)
-    _delivery.add(sink)
-    return sink
+    return Sink(receive, except_source=None)
 
 
-_delivery = _Delivery()
-_core.after_flush.append(_delivery.wait)
-atexit.register(_delivery.wait)
-os.register_at_fork(after_in_child=_delivery.__init__)  # type: ignore[misc]
+delivery = _Delivery()
+_core.after_flush.append(delivery.wait)
+os.register_at_fork(after_in_child=delivery.__init__)  # type: ignore[misc]

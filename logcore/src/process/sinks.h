@@ -8,10 +8,11 @@
 namespace logcore {
 
 struct Sinks {
-  static bool any() { return sink.load(std::memory_order_relaxed) != nullptr; }
+  static bool any() { return count.load(std::memory_order_relaxed) != 0; }
+  /// Call it in a Visit: that is what keeps a sink's own records from coming back here.
   static void deliver(const Author& author, const Record& record);
 
-  static inline std::atomic<void (*)(Text) noexcept> sink{nullptr};
+  static inline std::atomic<std::size_t> count{0};
 };
 
 }  // namespace logcore
