@@ -1,4 +1,9 @@
-"""Structured logging for people who debug ML operator runtimes."""
+"""Structured logging for people who debug ML operator runtimes.
+
+PYTEST_DONT_REWRITE: pytest would treat this as part of our plugin, and warn if it came first.
+"""
+
+import sys as _sys
 
 from pylog._context import context
 from pylog._core import flush, stats
@@ -27,6 +32,7 @@ __all__ = [
     "Record",
     "RunningEvent",
     "add_sink",
+    "capture",
     "configure",
     "context",
     "flush",
@@ -44,13 +50,22 @@ __all__ = [
     "set_log_rotate_file_size",
     "set_log_split_file_size",
     "stats",
+    "to_logging",
+    "to_loguru",
 ]
+
+if "ipykernel.zmqshell" in _sys.modules:
+    from pylog.bridges import notebook as _notebook
+
+    _notebook.attach()
 
 # Type checkers need only the name, and importing typing would double our import time.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pylog import xpu as xpu
     from pylog._record import Record
+    from pylog.bridges.capturing import capture
+    from pylog.bridges.destinations import to_logging, to_loguru
     from pylog.bridges.sinks import add_sink
     from pylog.bridges.sources import Handler, loguru_sink
     from pylog.reader.records import read
@@ -59,8 +74,11 @@ else:
         "Handler": "pylog.bridges.sources",
         "Record": "pylog._record",
         "add_sink": "pylog.bridges.sinks",
+        "capture": "pylog.bridges.capturing",
         "loguru_sink": "pylog.bridges.sources",
         "read": "pylog.reader.records",
+        "to_logging": "pylog.bridges.destinations",
+        "to_loguru": "pylog.bridges.destinations",
     }
 
     def __getattr__(name: str) -> object:

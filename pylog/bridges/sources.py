@@ -2,14 +2,18 @@
 
 import functools
 import logging
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable
 from typing import Any
 
 from pylog._core import native
 from pylog._logger import Logger, get_logger
 from pylog._render import exception_fields
+from pylog.bridges.sinks import delivery
 
-_NOT_EXTRA = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime"}
+# The extra that marks a record as one of ours, with the pid of the process that has written it.
+WRITTEN_BY = "pylog_pid"
+NOT_EXTRA = frozenset(vars(logging.LogRecord("", 0, "", 0, "", (), None))) | {"message", "asctime"}
 
 
 @functools.lru_cache(maxsize=1024)
@@ -21,23 +25,46 @@ def _method(name: str, number: int) -> Callable[..., None]:
 
 
 def _write(
-    name: str, number: int, message: str, fields: Mapping[str, object], error: BaseException | None
+    source: str,
+    thread_id: int | None,
+    method: Callable[..., None],
+    message: str,
+    fields: dict[str, object],
+    error: BaseException | None,
 ) -> None:
+    if WRITTEN_BY in fields and fields[WRITTEN_BY] == os.getpid():
+        return
     if error is not None:
-        fields = {**exception_fields(error), **fields}
-    _method(name, number)(message, **fields)  # with no arguments, it is not formatted again
+        fields = exception_fields(error) | fields
+    # With no arguments, the message is not formatted again.
+    if delivery.thread_id is None:
+        method(message, **fields)
+    else:
+        # What a sink logs may get here on another thread, through the other logger's own queue.
+        from_sink = thread_id == delivery.thread_id
+        native.write_from(native.FROM_SINK if from_sink else source, method, message, fields)
 
 
 class Handler(logging.Handler):
     """`logging.getLogger().addHandler(pylog.Handler())`"""
 
+    def handle(self, record: logging.LogRecord) -> bool:
+        if self.filters:
+            return super().handle(record)
+        self.emit(record)  # without the handler's lock, which the core does not need
+        return True
+
     def emit(self, record: logging.LogRecord) -> None:
         try:
-            fields = {str(k): value for k, value in vars(record).items() if k not in _NOT_EXTRA}
+            values = vars(record)
+            fields: dict[str, object] = {}
+            if not NOT_EXTRA.issuperset(values):
+                fields = {str(k): value for k, value in values.items() if k not in NOT_EXTRA}
             if record.stack_info:
                 fields["stack"] = record.stack_info
             error = record.exc_info[1] if record.exc_info else None
-            _write(record.name, record.levelno, record.getMessage(), fields, error)
+            method = _method(record.name, record.levelno)
+            _write("logging", record.thread, method, record.getMessage(), fields, error)
         except Exception:
             self.handleError(record)
 
@@ -52,6 +79,7 @@ def loguru_sink() -> Callable[[Any], None]:
         record = message.record
         error = record["exception"].value if record["exception"] else None
         fields = {str(name): value for name, value in record["extra"].items()}
-        _write(record["name"] or "", record["level"].no, record["message"], fields, error)
+        method = _method(record["name"] or "", record["level"].no)
+        _write("loguru", record["thread"].id, method, record["message"], fields, error)
 
     return sink
