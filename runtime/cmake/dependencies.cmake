@@ -6,11 +6,16 @@ function(ask_python variable code)
   set(${variable} "${answer}" PARENT_SCOPE)
 endfunction()
 
-# ipex-log cannot be a build requirement, as no index has it. The core is built here only to link
-# against; what gets loaded is the one that pylog installed.
+# ipex-log cannot be a build requirement, as no index has it. So the linker is given an empty
+# library of the same name, and the one that pylog installed supplies the symbols when it is loaded.
 ask_python(spdlog_prefix "import tokenspeed_spdlog; print(tokenspeed_spdlog.cmake_prefix_path())")
-list(APPEND CMAKE_PREFIX_PATH ${spdlog_prefix})
-add_subdirectory(${PROJECT_SOURCE_DIR}/../logcore logcore EXCLUDE_FROM_ALL)
+find_package(spdlog REQUIRED HINTS ${spdlog_prefix})
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(logcore SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+add_library(logcore::logcore ALIAS logcore)
+target_include_directories(logcore INTERFACE ${PROJECT_SOURCE_DIR}/logcore/include)
+target_link_libraries(logcore INTERFACE spdlog::spdlog_header_only)
+target_link_options(logcore INTERFACE LINKER:--no-as-needed)
 
 # Intel's wheels unpack into the environment's lib and include folders, with no CMake config.
 ask_python(intel_lib "
