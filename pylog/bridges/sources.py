@@ -13,7 +13,8 @@ from pylog.bridges.sinks import delivery
 
 # The extra that marks a record as one of ours, with the pid of the process that has written it.
 WRITTEN_BY = "pylog_pid"
-NOT_EXTRA = frozenset(vars(logging.LogRecord("", 0, "", 0, "", (), None))) | {"message", "asctime"}
+_IN_EVERY_RECORD = frozenset(vars(logging.LogRecord("", 0, "", 0, "", (), None)))
+NOT_EXTRA = _IN_EVERY_RECORD | {"message", "asctime"}
 
 
 @functools.lru_cache(maxsize=1024)
@@ -58,7 +59,7 @@ class Handler(logging.Handler):
         try:
             values = vars(record)
             fields: dict[str, object] = {}
-            if not NOT_EXTRA.issuperset(values):
+            if len(values) > len(_IN_EVERY_RECORD):
                 fields = {str(k): value for k, value in values.items() if k not in NOT_EXTRA}
             if record.stack_info:
                 fields["stack"] = record.stack_info
