@@ -1,5 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
+# For test-packages. MATRIX=full tries every combination.
+PYTHON_311 ?= python3.11
+PYTHON_313 ?= build/python3.13/bin/python
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 # Through the shell, since make looks for a lone command on the PATH that it was started with.
 SHELL := /usr/bin/env bash
@@ -10,7 +13,7 @@ CORE_SOURCES := $(shell find logcore pylog/native -type f) CMakeLists.txt pyproj
 RUNTIME_SOURCES := $(shell find runtime -type f -not -name '*.pyc')
 INSTALLED := $(VENV)/core.done $(if $(HAS_RUNTIME),$(VENV)/runtime.done)
 
-.PHONY: demo test test-system lint sanitize fuzz torture bench clean
+.PHONY: demo test test-system test-packages lint sanitize fuzz torture bench clean
 
 demo: $(INSTALLED)
 	rm -rf demo
@@ -26,6 +29,9 @@ test: $(INSTALLED) $(VENV)/dev.done
 test-system: $(INSTALLED) $(VENV)/dev.done
 	pytest -m system
 
+test-packages: $(VENV)/dev.done $(PYTHON_313)
+	tools/test-packages $(PYTHON_311) $(PYTHON_313) $(MATRIX)
+
 lint sanitize fuzz: $(INSTALLED) $(VENV)/dev.done
 	tools/$@
 
@@ -35,6 +41,7 @@ torture: $(VENV)/core.done
 bench: $(INSTALLED) $(VENV)/dev.done
 	python benchmarks/cpp_speed.py
 	python benchmarks/python_speed.py
+	python benchmarks/bridge_speed.py
 	python benchmarks/writer_cost.py
 	python benchmarks/torch_overhead.py
 	python benchmarks/reader_follow.py
@@ -43,6 +50,9 @@ bench: $(INSTALLED) $(VENV)/dev.done
 
 clean:
 	rm -rf $(VENV) build demo
+
+build/python3.13/bin/python:
+	micromamba create --quiet --yes --prefix $(abspath build/python3.13) -c conda-forge python=3.13
 
 $(VENV)/build.done: requirements/build.txt
 	$(PYTHON) -m venv $(VENV)
