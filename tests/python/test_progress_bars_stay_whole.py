@@ -1,0 +1,40 @@
+import contextlib
+import os
+import termios
+
+import pyte
+
+from support import processes
+
+COLUMNS, ROWS = 100, 24
+
+
+def on_a_terminal(job, code, **settings):
+    """Runs `code`, and returns the lines that a real terminal emulator shows in the end."""
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (ROWS, COLUMNS))
+    streams = {"stdout": theirs, "stderr": theirs}
+    process = job.start(code, popen=streams, env={"TERM": "xterm"}, **settings)
+    os.close(theirs)
+    screen = pyte.Screen(COLUMNS, ROWS)
+    stream = pyte.ByteStream(screen)
+    with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):  # at its end
+        while chunk := terminal.read(4096):
+            stream.feed(chunk)
+    processes.finish(process)
+    return [line.rstrip() for line in screen.display if line.strip()]
+
+
+def test_a_sink_prints_records_above_nested_bars(job, extension):
+    code = """
+from tqdm import tqdm
+with pylog.add_sink(lambda record: tqdm.write(record.message)):
+    for epoch in tqdm(range(2), mininterval=0):
+        for batch in tqdm(range(2), mininterval=0, leave=False):
+            log.info("python")
+            native.native_log(b"OPS", b"c++")
+            pylog.flush()
+"""
+    *shown, bar = on_a_terminal(job, extension + code)
+    assert shown == ["python", "c++"] * 4
+    assert bar.startswith("100%|")
