@@ -6,7 +6,7 @@ from typing import Any
 
 from pylog._record import Record
 from pylog.bridges.sinks import Sink
-from pylog.bridges.sources import NOT_EXTRA, WRITTEN_BY
+from pylog.bridges.sources import FROM_LOGGING, FROM_LOGURU, NOT_EXTRA, WRITTEN_BY
 
 _LOGGING_LEVELS = {"TRACE": 5, "DEBUG": 10, "INFO": 20, "WARN": 30, "ERR": 40, "CRITICAL": 50}
 _LOGURU_LEVELS = {"WARN": "WARNING", "ERR": "ERROR"}
@@ -48,7 +48,7 @@ def _give_to_logging(record: Record) -> None:
 
 def to_logging() -> Sink:
     """Also give each record to the `logging` logger `pylog.<component>[.<sub>]`."""
-    return Sink(_give_to_logging, except_source="logging")
+    return Sink(_give_to_logging, except_source=FROM_LOGGING)
 
 
 def to_loguru() -> Sink:
@@ -66,4 +66,4 @@ def to_loguru() -> Sink:
         level = _LOGURU_LEVELS.get(record.level, record.level)
         logger.bind(**_extras(record)).patch(as_logged).log(level, record.message)
 
-    return Sink(give, except_source="loguru")
+    return Sink(give, except_source=FROM_LOGURU)

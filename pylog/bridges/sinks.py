@@ -16,7 +16,7 @@ from pylog._record import RawRecord, Record
 class Sink:
     """What `add_sink` returns. `remove` it, or use it in a `with`."""
 
-    def __init__(self, receive: Callable[[Record], object], except_source: str | None) -> None:
+    def __init__(self, receive: Callable[[Record], object], except_source: bytes | None) -> None:
         self._receive = receive
         self._except_source = except_source
         self._has_raised = False
@@ -32,7 +32,7 @@ class Sink:
         """It still gets what was logged before this."""
         delivery.remove(self)
 
-    def _give(self, source: str, raw: RawRecord) -> None:
+    def _give(self, source: bytes, raw: RawRecord) -> None:
         if source == self._except_source:
             return
         try:

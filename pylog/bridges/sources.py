@@ -11,6 +11,7 @@ from pylog._logger import Logger, get_logger
 from pylog._render import exception_fields
 from pylog.bridges.sinks import delivery
 
+FROM_LOGGING, FROM_LOGURU = b"logging", b"loguru"
 # The extra that marks a record as one of ours, with the pid of the process that has written it.
 WRITTEN_BY = "pylog_pid"
 _IN_EVERY_RECORD = frozenset(vars(logging.LogRecord("", 0, "", 0, "", (), None)))
@@ -26,7 +27,7 @@ def _method(name: str, number: int) -> Callable[..., None]:
 
 
 def _write(
-    source: str,
+    source: bytes,
     thread_id: int | None,
     method: Callable[..., None],
     message: str,
@@ -65,7 +66,7 @@ class Handler(logging.Handler):
                 fields["stack"] = record.stack_info
             error = record.exc_info[1] if record.exc_info else None
             method = _method(record.name, record.levelno)
-            _write("logging", record.thread, method, record.getMessage(), fields, error)
+            _write(FROM_LOGGING, record.thread, method, record.getMessage(), fields, error)
         except Exception:
             self.handleError(record)
 
@@ -81,6 +82,6 @@ def loguru_sink() -> Callable[[Any], None]:
         error = record["exception"].value if record["exception"] else None
         fields = {str(name): value for name, value in record["extra"].items()}
         method = _method(record["name"] or "", record["level"].no)
-        _write("loguru", record["thread"].id, method, record["message"], fields, error)
+        _write(FROM_LOGURU, record["thread"].id, method, record["message"], fields, error)
 
     return sink

@@ -99,7 +99,7 @@ py::tuple take_queued() {
   });
   py::list records;
   for (const QueuedRecord& record : batch)
-    records.append(py::make_tuple(record.source, record.to_python()));
+    records.append(py::make_tuple(py::bytes(record.source), record.to_python()));
   return py::make_tuple(records, missed);
 }
 
@@ -128,7 +128,7 @@ void start_without_sinks() {
 void add_sink_queue(py::module_& module) {
   start_without_sinks();
   ::pthread_atfork(nullptr, nullptr, start_without_sinks);  // a child has no delivering thread
-  module.attr("FROM_SINK") = kFromSink;
+  module.attr("FROM_SINK") = py::bytes(kFromSink);
   module.def("set_queue_open", set_queue_open);
   module.def("take_queued", take_queued);
   module.def("queued_count", queued_count);

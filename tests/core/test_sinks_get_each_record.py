@@ -35,6 +35,11 @@ def test_a_sink_that_logs_and_throws_harms_nobody(job, run):
     assert job.messages() == ["one", "echo", "two", "echo", "three", "echo"]
 
 
+def test_a_sink_may_use_scopes_and_events(job, run):
+    run("timing_in_a_sink")
+    assert job.messages() == ["outer", "event", "inner start", "inner done", "event", "scope"]
+
+
 def test_sinks_come_and_go_while_threads_log(job, run):
     run("threads")
     assert len(job.records()) == 2000

@@ -74,6 +74,17 @@ SCENARIO(unruly) {
   REQUIRE(errno == 0 && (messages == Messages{"one", "two", "three"}));
 }
 
+// Here the sink runs under the lock of the open events.
+SCENARIO(timing_in_a_sink) {
+  const Sink timing([](const SinkRecord& /*record*/) {
+    IPEX_SCOPE(INFO, "APP", "", "scope");
+    const logcore::Event event(logcore::channel("APP"), logcore::Level::info, {"event"});
+    IPEX_EVENT_LOG("APP", "", "inner", "start", "inner start");
+    IPEX_INFO_EVENT_END("APP", "", "inner", "done", "inner done");
+  });
+  IPEX_INFO_EVENT_END("APP", "", "outer", "done", "outer");
+}
+
 // No sink here has a lock, and each passing one's memory is freed as soon as it is removed.
 SCENARIO(threads) {
   Messages all;
