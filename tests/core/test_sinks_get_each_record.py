@@ -35,9 +35,9 @@ def test_a_sink_that_logs_and_throws_harms_nobody(job, run):
     assert job.messages() == ["one", "echo", "two", "echo", "three", "echo"]
 
 
-def test_a_sink_may_use_scopes_and_events(job, run):
+def test_a_sink_may_time_its_work(job, run):
     run("timing_in_a_sink")
-    assert job.messages() == ["outer", "event", "inner start", "inner done", "event", "scope"]
+    assert job.messages() == ["outer", "event", "inner start", "inner done", "event"]
 
 
 def test_sinks_come_and_go_while_threads_log(job, run):
