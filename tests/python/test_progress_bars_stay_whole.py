@@ -38,3 +38,16 @@ with pylog.add_sink(lambda record: tqdm.write(record.message)):
     *shown, bar = on_a_terminal(job, extension + code)
     assert shown == ["python", "c++"] * 4
     assert bar.startswith("100%|")
+
+
+def test_console_records_take_the_place_of_nested_bars(job, extension):
+    code = """
+from tqdm import tqdm
+for epoch in tqdm(range(2), mininterval=0):
+    for batch in tqdm(range(2), mininterval=0, leave=False):
+        log.info("python")
+        native.native_log(b"OPS", b"c++")
+"""
+    *shown, bar = on_a_terminal(job, extension + code, output="", component="APP;OPS")
+    assert [line.split()[1::3] for line in shown] == [["INFO", "python"], ["INFO", "c++"]] * 4
+    assert bar.startswith("100%|")

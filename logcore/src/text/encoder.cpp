@@ -181,6 +181,8 @@ void Encoder::append_terminal(Buffer& out, const Record& record) {
     if (style_ == Style::coloured_terminal) out.append("\033[0m");
   };
 
+  // Progress bars leave the cursor on their first line, and draw themselves again below a record.
+  if (style_ == Style::coloured_terminal) out.append("\r\033[J");
   std::array<char, Timestamp::kSize> time{};
   timestamp_.write(time.data(), record.time);
   painted(kDim, [&] { out.append({&time[Timestamp::kTimeOfDayAt], kTimeOfDaySize}); });
