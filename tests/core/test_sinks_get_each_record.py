@@ -35,9 +35,9 @@ def test_a_sink_that_logs_and_throws_harms_nobody(job, run):
     assert job.messages() == ["one", "echo", "two", "echo", "three", "echo"]
 
 
-def test_a_sink_may_time_its_work(job, run):
-    run("timing_in_a_sink")
-    assert job.messages() == ["outer", "event", "inner start", "inner done", "event"]
+def test_a_sink_may_time_its_work_but_not_change_settings(job, run):
+    assert "settings cannot be changed" in run("timing_in_a_sink").stderr
+    assert job.messages() == ["outer", "event", "inner start", "inner done", "event", "scope"]
 
 
 def test_sinks_come_and_go_while_threads_log(job, run):

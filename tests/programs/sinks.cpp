@@ -77,9 +77,11 @@ SCENARIO(unruly) {
 // Here the sink runs under the lock of the open events.
 SCENARIO(timing_in_a_sink) {
   const Sink timing([](const SinkRecord& /*record*/) {
+    IPEX_SCOPE(INFO, "APP", "", "scope");
     const logcore::Event event(logcore::channel("APP"), logcore::Level::info, {"event"});
     IPEX_EVENT_LOG("APP", "", "inner", "start", "inner start");
     IPEX_INFO_EVENT_END("APP", "", "inner", "done", "inner done");
+    logcore::set_log_level("ERR");
   });
   IPEX_INFO_EVENT_END("APP", "", "outer", "done", "outer");
 }

@@ -97,8 +97,11 @@ inline bool Scope::end_unwritten() {
     }
     if (same_thread) [[likely]] {
       visit.thread().scopes.end(frame_, now.monotonic);
-    } else if (const Process::Lock process; ThreadState* owner = process->threads.find(thread_)) {
-      owner->scopes.end_from_elsewhere(frame_, now.monotonic);
+    } else if (thread_ != 0) {  // one that began in a sink or a signal handler has no frame
+      const Process::Lock process;
+      if (ThreadState* owner = process->threads.find(thread_)) {
+        owner->scopes.end_from_elsewhere(frame_, now.monotonic);
+      }
     }
   });
 }

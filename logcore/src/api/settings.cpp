@@ -1,10 +1,12 @@
 #include <logcore/settings.h>
+#include <logcore/sink.h>
 
 #include "process/process.h"
 
 namespace logcore {
 
 void configure(Span<Setting> changes) {
+  if (in_sink()) throw std::logic_error("settings cannot be changed from inside a sink");
   Process::Lock()->configure(changes);
   const auto listeners = Process::Lock()->listeners;
   for (const auto listener : listeners) listener();
