@@ -1,6 +1,7 @@
 """The `torch.backends` entry point. An exception here would break `import torch`.
 
 It is installed outside the package, since a file of the user's may hide the name `pylog`.
+PYTEST_DONT_REWRITE: pytest would treat this as part of our plugin, and warn if it came first.
 """
 
 import os
