@@ -32,14 +32,16 @@ test-system: $(INSTALLED) $(VENV)/dev.done
 test-packages: $(VENV)/dev.done $(PYTHON_313)
 	tools/test-packages $(PYTHON_311) $(PYTHON_313) $(MATRIX)
 
+lint: build/quill
 lint sanitize fuzz: $(INSTALLED) $(VENV)/dev.done
 	tools/$@
 
 torture: $(VENV)/core.done
 	python tests/torture.py
 
-bench: $(INSTALLED) $(VENV)/dev.done
-	python benchmarks/cpp_speed.py
+bench: $(INSTALLED) $(VENV)/dev.done $(VENV)/bench.done build/quill
+	python benchmarks/cpp_lines.py
+	python benchmarks/cpp_calls.py
 	python benchmarks/python_speed.py
 	python benchmarks/bridge_speed.py
 	python benchmarks/writer_cost.py
@@ -51,6 +53,11 @@ bench: $(INSTALLED) $(VENV)/dev.done
 clean:
 	rm -rf $(VENV) build demo
 
+# What pip does not have comes from conda-forge.
+build/quill:  # only headers, which serve any processor
+	micromamba create --quiet --yes --prefix $(abspath $@) -c conda-forge --platform linux-64 \
+	  --no-deps quill=7.3.0
+
 build/python3.13/bin/python:
 	micromamba create --quiet --yes --prefix $(abspath build/python3.13) -c conda-forge python=3.13
 
@@ -59,7 +66,7 @@ $(VENV)/build.done: requirements/build.txt
 	pip install --quiet -r $<
 	touch $@
 
-$(VENV)/dev.done: requirements/dev.txt $(VENV)/build.done
+$(VENV)/dev.done $(VENV)/bench.done: $(VENV)/%.done: requirements/%.txt $(VENV)/build.done
 	pip install --quiet -r $<
 	touch $@
 

@@ -1,4 +1,4 @@
-"""Builds a C++ program once for each logger. `tools/fetch-quill` gets the one that pip lacks."""
+"""Builds a C++ program once for each logger. `make bench` fetches Quill."""
 
 import shlex
 import sys

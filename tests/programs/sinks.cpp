@@ -81,6 +81,7 @@ SCENARIO(timing_in_a_sink) {
     const logcore::Event event(logcore::channel("APP"), logcore::Level::info, {"event"});
     IPEX_EVENT_LOG("APP", "", "inner", "start", "inner start");
     IPEX_INFO_EVENT_END("APP", "", "inner", "done", "inner done");
+    logcore::flush();
     logcore::set_log_level("ERR");
   });
   IPEX_INFO_EVENT_END("APP", "", "outer", "done", "outer");

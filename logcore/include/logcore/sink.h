@@ -28,7 +28,7 @@ struct SinkRecord {
 ///
 /// The function runs on the thread that logs, one call at a time. What it logs goes to the log
 /// only, and its first exception is shown on stderr. It may run under the lock of the open events,
-/// so it must not flush, or read or change settings. A forked child starts with no sinks.
+/// so it must not read or change settings. A forked child starts with no sinks.
 class [[nodiscard]] Sink {
  public:
   using Receive = std::function<void(const SinkRecord&)>;

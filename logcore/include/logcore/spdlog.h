@@ -41,9 +41,7 @@ class SpdlogSink final : public spdlog::sinks::sink {
     write(channel("APP", {message.logger_name.data(), message.logger_name.size()}), level,
           Text(message.payload.data(), message.payload.size()));
   }
-  void flush() override {
-    if (!in_sink()) logcore::flush();
-  }
+  void flush() override { logcore::flush(); }
   // The layout is IPEX_LOG_FORMAT's.
   void set_pattern(const std::string& /*pattern*/) override {}
   void set_formatter(std::unique_ptr<spdlog::formatter> /*formatter*/) override {}

@@ -1,4 +1,5 @@
 #include <logcore/detail/call.h>
+#include <logcore/sink.h>
 #include <logcore/write.h>
 
 #include "os/folder.h"
@@ -76,6 +77,8 @@ void announce(Text sub, Text message, Span<Field> fields) noexcept {
 
 void flush() noexcept {
   guarded([] {
+    // A sink may run under a lock that must not be held when taking the process's.
+    if (in_sink()) return this_thread_state().output->flush();
     const std::shared_ptr<Output> output = Process::Lock()->output();
     if (!output) return;
     Visit visit;  // its check replaces a writer that has died
