@@ -1,13 +1,14 @@
 #include "os/guards.h"
 
+#include <array>
 #include <cerrno>
 
 namespace logcore {
+namespace {
 
-Discreet::Discreet(Block block) : errno_(errno) {
-  ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
+sigset_t signals_for(Discreet::Block block) {
   sigset_t blocked{};
-  if (block == Block::all) {
+  if (block == Discreet::Block::all) {
     sigfillset(&blocked);
     // A fault that is blocked kills at once, without the host's crash handler.
     for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) {
@@ -18,7 +19,16 @@ Discreet::Discreet(Block block) : errno_(errno) {
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
   }
-  ::pthread_sigmask(SIG_BLOCK, &blocked, &mask_);
+  return blocked;
+}
+
+}  // namespace
+
+Discreet::Discreet(Block block) : errno_(errno) {
+  // Made by the first guard, as the library loads, so no signal handler finds them half made.
+  static const std::array sets{signals_for(Block::write_signals), signals_for(Block::all)};
+  ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
+  ::pthread_sigmask(SIG_BLOCK, &sets[static_cast<std::size_t>(block)], &mask_);
 }
 
 Discreet::~Discreet() {

@@ -29,7 +29,7 @@ class Discreet {
  private:
   int errno_;
   int cancel_state_ = 0;
-  sigset_t mask_{};
+  sigset_t mask_;
 };
 
 /// Unlike std::recursive_mutex, a forked child can unlock it.
