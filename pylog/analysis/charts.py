@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as graphs  # type: ignore[import-untyped]
 from plotly.subplots import make_subplots  # type: ignore[import-untyped]
 
-from pylog.analysis.columns import IS_PROBLEM, Kind
+from pylog.analysis.columns import IS_PROBLEM, NAME, Kind
 from pylog.analysis.summary import Summary
 from pylog.analysis.tables import duration
 from pylog.reader.database import Connection, query
@@ -37,8 +37,7 @@ class Samples:
         self._database.execute(f"""
             INSERT INTO curve SELECT process_of(author), device, micros, live FROM ({extremes});
             CREATE OR REPLACE TABLE spans AS FROM spans UNION ALL
-            SELECT author, origin, CASE kind WHEN {Kind.EVENT} THEN event ELSE message[:200] END,
-                   micros, ns, level
+            SELECT author, origin, ({NAME})[:200], micros, ns, level
             FROM {table} WHERE ns IS NOT NULL AND (kind <> {Kind.REPORT} OR level = 'ERR')
             ORDER BY ns DESC LIMIT {MOST_BARS}""")
 

@@ -7,7 +7,9 @@ import enum
 from typing import Any
 
 from pylog._core import native
+from pylog._levels import LogLevel
 from pylog.reader.database import Connection
+from pylog.reader.parser import Columns, field
 
 
 class Kind(enum.IntEnum):
@@ -21,27 +23,42 @@ class Kind(enum.IntEnum):
     ITERATION = enum.auto()
 
 
-IS_PROBLEM = "level IN ('WARN', 'ERR', 'CRITICAL')"
+IS_PROBLEM = f"enum_code(level) >= {LogLevel.WARN:d}"
 _KIND = f"""CASE
     WHEN {IS_PROBLEM} AND regexp_matches(message, '^(unfinished|stalled|resumed|idle after): ')
         THEN {Kind.REPORT}
     WHEN live IS NOT NULL AND prefix(origin, 'MEMORY') THEN {Kind.MEMORY}
-    WHEN event IS NOT NULL AND depth IS NULL THEN {Kind.EVENT}
+    WHEN depth IS NULL AND CASE WHEN contains(fields, '"event"') THEN {field("event")} END NOTNULL
+        THEN {Kind.EVENT}
     WHEN dur_us IS NULL THEN {Kind.OTHER}
     WHEN prefix(origin, 'OPS') THEN {Kind.OPERATOR}
     WHEN prefix(origin, 'SYNGRAPH') THEN {Kind.PASS}
     WHEN origin = 'RUNTIME/step' THEN {Kind.ITERATION}
     ELSE {Kind.OTHER} END::TINYINT"""
+# Trouble, training steps and collectives, of which ATen's operators are none.
+_IS_NOTABLE = f"""CASE
+    WHEN {IS_PROBLEM} THEN true WHEN dur_us IS NULL OR prefix(message, 'aten::') THEN false
+    ELSE origin = 'RUNTIME/step' OR contains(fields, '"seq"') END"""
+_FIELDS = {
+    "dur_us": "DOUBLE",
+    **dict.fromkeys(["depth", "bytes", "live"], "BIGINT"),
+    **dict.fromkeys(["device", "ptr"], "VARCHAR"),
+}
 
 
-def _nanoseconds(field: str) -> str:
-    return f"CASE WHEN {field} BETWEEN 0 AND 1e15 THEN ({field} * 1000)::BIGINT END"
+def _nanoseconds(micros: str) -> str:
+    return f"CASE WHEN {micros} BETWEEN 0 AND 1e15 THEN ({micros} * 1000)::BIGINT END"
 
 
-COLUMNS = f"""{_KIND} AS kind, micros, message, depth, live, device, event,
-    (hash(author) >> 2)::BIGINT AS thread,
-    {_nanoseconds("dur_us")} AS ns, {_nanoseconds("step_us")} AS step_ns"""
+def columns_with(*more: str) -> Columns:
+    common = "kind, ns, micros, message, depth, live, device, (author_key >> 2)::BIGINT AS thread"
+    shared = f"{_KIND} AS kind, {_nanoseconds('dur_us')} AS ns, {_IS_NOTABLE} AS is_notable"
+    return Columns(", ".join([common, *more]), _FIELDS, shared)
 
+
+# These two need the column `fields` of events.
+NAME = f"CASE kind WHEN {Kind.EVENT} THEN fields->>'event' ELSE message END"
+STEP_NS = _nanoseconds("try_cast(fields->>'step_us' AS DOUBLE)")
 IS_TIMED = f"ns IS NOT NULL AND kind <> {Kind.REPORT}"
 # PyTorch's ranges are operators without a depth. Events and steps may overlap, and do not nest.
 NESTING_DEPTH = f"coalesce(depth, CASE kind WHEN {Kind.OPERATOR} THEN -1 ELSE -2 END)"
@@ -54,8 +71,11 @@ class Scopes:
         self._database = database
         self._nesting = native.Nesting()
 
-    def place(self, table: str, label: str) -> None:
-        """Makes the view `placed` of the timed records: label, ns, and what Nesting gives."""
+    def place(self, table: str, label: str) -> Any:
+        """Makes the view `placed` of the timed records: label, ns, and what Nesting gives.
+
+        Returns the array of their labels.
+        """
         # Graph passes count their depth apart from the operators around them.
         timed: dict[str, Any] = self._database.execute(f"""
             SELECT {label} AS label, thread + (kind = {Kind.PASS})::BIGINT AS thread,
@@ -63,3 +83,4 @@ class Scopes:
             FROM {table} WHERE {IS_TIMED}""").fetchnumpy()
         found = self._nesting.place(*timed.values())
         self._database.register("placed", {"label": timed["label"], "ns": timed["ns"], **found})
+        return timed["label"]

@@ -14,6 +14,7 @@ class GrowingTable:
         self._name = name
         self._condensed = condensed
         self._rows = 0
+        self.was_condensed = False
         self._limit = _UNCONDENSED_ROWS
 
     def insert(self, query: str) -> None:
@@ -23,6 +24,7 @@ class GrowingTable:
 
     def condense(self) -> None:
         self._rows = self._count(f"CREATE OR REPLACE TABLE {self._name} AS {self._condensed}")
+        self.was_condensed = True
         self._limit = max(self._limit, 2 * self._rows)
 
     def _count(self, statement: str) -> int:

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from pylog._levels import LogLevel
 from pylog.analysis.columns import Kind
 from pylog.analysis.growing import GrowingTable
 from pylog.reader.database import Connection, query
 
-MEMORY_COLUMNS = """bytes, message = 'alloc' AS is_alloc, hash(device) AS device_key,
-    CASE WHEN message IN ('alloc', 'free') AND ptr IS NOT NULL THEN hash(ptr) END AS address"""
+# Records with no address of their own share one for each device.
+MEMORY_COLUMNS = """bytes,
+    hash(device, CASE WHEN ptr IS NOT NULL AND message IN ('alloc', 'free') THEN ptr END) AS address
+"""
 _MARK = """place BIGINT, is_peak BOOLEAN, author TEXT, thread BIGINT, device TEXT, address UBIGINT,
     is_alloc BOOLEAN, bytes BIGINT, live BIGINT, time TEXT, micros BIGINT"""
 _TABLE_PLACES = 1 << 32
@@ -15,15 +18,17 @@ _MOST_TABLES_WAITED = 16
 
 
 class Memory:
-    """A mark is a table's highest record for a device, or its last for an address.
+    """A mark is a thread's highest record yet for a device, or a table's last for an address.
 
-    An operator is logged at its end, perhaps in a later table, so marks wait for theirs.
+    An operator is logged at its end, perhaps in a later table, so marks other than frees wait for
+    theirs.
     """
 
     def __init__(self, database: Connection) -> None:
         database.execute(f"CREATE TABLE waiting ({_MARK})")
         self._database = database
         self._first_place = 0
+        self._highest: dict[tuple[int, str | None], int] = {}
         self._tables_waited = _MOST_TABLES_WAITED
         self._marks = GrowingTable(
             database,
@@ -45,34 +50,53 @@ class Memory:
             self._match(table)
 
     def _mark(self, table: str) -> None:
-        self._database.execute(f"""
-            INSERT INTO waiting
-            WITH addresses AS (
-                SELECT thread, device_key, address, max(rowid) AS last, max(live) AS most,
-                       arg_max(rowid, live::HUGEINT * {_TABLE_PLACES} - rowid) AS highest
-                FROM {table} WHERE kind = {Kind.MEMORY} GROUP BY ALL
-            ), chosen AS (
-                SELECT last AS row, false AS is_peak FROM addresses WHERE address IS NOT NULL
-                UNION ALL
-                SELECT first(highest ORDER BY most DESC, highest), true
-                FROM addresses GROUP BY thread, device_key)
-            SELECT {self._first_place} + rowid, is_peak, author, thread, device, address, is_alloc,
-                   bytes, live, time, micros
-            FROM {table} JOIN chosen ON rowid = row""")
+        mark = f"""{self._first_place} + rowid, $is_peak, author, thread, device, address,
+                   message = 'alloc' AS is_alloc, bytes, live, time, micros"""
+        memory = f"FROM {table} WHERE kind = {Kind.MEMORY}"
+        lasts = "SELECT * EXCLUDE (most) FROM lasts WHERE address <> hash(device, NULL)"
+        highest = self._database.execute(f"""
+            CREATE OR REPLACE TABLE lasts AS
+            SELECT {mark.replace("$is_peak", "false")}, most FROM {table} JOIN (
+                SELECT max(rowid) AS last, max(live) AS most {memory} GROUP BY thread, address
+            ) ON rowid = last;
+            INSERT INTO waiting {lasts} AND is_alloc;
+            SELECT thread, device, max(most) FROM lasts GROUP BY ALL""").fetchall()
+        self._marks.insert(f"SELECT *, NULL FROM ({lasts} AND NOT is_alloc)")
+        higher = {
+            (thread, device): most
+            for thread, device, most in highest
+            if most > self._highest.get((thread, device), most - 1)
+        }
+        if higher:
+            self._highest |= higher
+            self._database.execute(f"""
+                INSERT INTO waiting
+                SELECT {mark.replace("$is_peak", "true")} FROM {table} WHERE rowid IN (
+                    SELECT arg_max(rowid, live::HUGEINT * {_TABLE_PLACES} - rowid)
+                    {memory} AND live >= {min(higher.values())} GROUP BY thread, device)""")
 
     def _match(self, table: str) -> None:
         """The outermost operator is the one at INFO. A process may also have died in it."""
-        too_old = self._first_place - _MOST_TABLES_WAITED * _TABLE_PLACES
+        first = self._first_place
+        ((earliest, has_older),) = self._database.execute(f"""
+            SELECT min(place - {first}) FILTER (place >= {first}), bool_or(place < {first})
+            FROM waiting""").fetchall()
+        outermost = f"""FROM {table} WHERE enum_code(level) >= {LogLevel.INFO:d}
+            AND (kind = {Kind.OPERATOR} OR (kind = {Kind.REPORT} AND depth IS NOT NULL))"""
+        # The join sorts them, and most are of no use to it: new marks lie near the table's end.
+        useful = [] if earliest is None else [f"rowid > {earliest}"]
+        useful += [f"rowid IN (SELECT min(rowid) {outermost} GROUP BY thread)"] * bool(has_older)
+        if not useful:
+            return
+        operators = f"SELECT {first} + rowid AS place, thread, label, micros - ns / 1000 AS start"
+        later = " UNION ALL ".join(f"{operators} {outermost} AND {rows}" for rows in useful)
+        too_old = first - _MOST_TABLES_WAITED * _TABLE_PLACES
         self._database.execute(f"""
             CREATE OR REPLACE TABLE matched AS
             SELECT waiting.*, CASE WHEN micros + 1 > start THEN label END AS label,
                    label IS NOT NULL OR waiting.place < {too_old} AS is_settled
-            FROM waiting ASOF LEFT JOIN (
-                SELECT {self._first_place} + rowid AS place, thread, label,
-                       micros - ns / 1000 AS start
-                FROM {table} WHERE level NOT IN ('TRACE', 'DEBUG')
-                AND (kind = {Kind.OPERATOR} OR (kind = {Kind.REPORT} AND depth IS NOT NULL))
-            ) AS later ON waiting.thread = later.thread AND waiting.place < later.place;
+            FROM waiting ASOF LEFT JOIN ({later}) AS later
+            ON waiting.thread = later.thread AND waiting.place < later.place;
             CREATE OR REPLACE TABLE waiting AS
             SELECT * EXCLUDE (label, is_settled) FROM matched WHERE NOT is_settled""")
         self._marks.insert("SELECT * EXCLUDE (is_settled) FROM matched WHERE is_settled")

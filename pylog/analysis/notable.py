@@ -7,9 +7,8 @@ from pylog.analysis.columns import IS_PROBLEM, Kind
 from pylog.reader.database import Connection, query
 
 # Of the other records, only events need their fields.
-NOTABLE_COLUMNS = f"""time, seq,
-    {IS_PROBLEM} OR origin = 'RUNTIME/step' OR seq IS NOT NULL AS is_notable,
-    CASE WHEN is_notable OR event IS NOT NULL THEN fields END AS fields"""
+NOTABLE_COLUMNS = f"""time, is_notable,
+    CASE WHEN is_notable OR kind = {Kind.EVENT} THEN fields END AS fields"""
 _MOST_LISTED = 100
 _IS_GRAPH_TROUBLE = "origin IN ('SYNGRAPH/graph_break', 'SYNGRAPH/recompile')"
 
@@ -17,14 +16,15 @@ _IS_GRAPH_TROUBLE = "origin IN ('SYNGRAPH/graph_break', 'SYNGRAPH/recompile')"
 class Notable:
     def __init__(self, database: Connection) -> None:
         database.execute("""
-            CREATE TABLE notable (kind TINYINT, time TEXT, micros BIGINT, level TEXT, origin TEXT,
+            CREATE TABLE notable (kind TINYINT, time TEXT, micros BIGINT, level level, origin TEXT,
                                   author TEXT, message TEXT, fields TEXT, ns BIGINT, seq BIGINT)""")
         self._database = database
 
     def add(self, table: str, kinds: set[Kind]) -> None:
         self._database.execute(f"""
             INSERT INTO notable
-            SELECT kind, time, micros, level, origin, author, message, fields, ns, seq
+            SELECT kind, time, micros, level, origin, author, message, fields, ns,
+                   try_cast(fields->>'seq' AS BIGINT)
             FROM {table} WHERE is_notable""")
 
     def result(self) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import collections
 from typing import Any, Protocol
 
-from pylog.analysis.columns import COLUMNS, Kind
+from pylog.analysis.columns import Kind, columns_with
 from pylog.analysis.memory import MEMORY_COLUMNS, Memory
 from pylog.analysis.notable import NOTABLE_COLUMNS, Notable
 from pylog.analysis.timings import Timings, timing_columns
@@ -21,7 +21,7 @@ def summarize(reading: Reading, *more: Part, by_shape: bool = False) -> Summary:
     """What `--json` prints; docs/reading.md lists the keys."""
     database = reading.database
     parts: list[Part] = [Notable(database), Timings(database), Memory(database), *more]
-    columns = ", ".join([COLUMNS, MEMORY_COLUMNS, timing_columns(by_shape), NOTABLE_COLUMNS])
+    columns = columns_with(MEMORY_COLUMNS, timing_columns(by_shape), NOTABLE_COLUMNS)
 
     levels: collections.Counter[str] = collections.Counter()
     first, last = [], []

@@ -3,25 +3,29 @@
 import json
 from typing import Any
 
-from pylog.analysis.columns import Kind, Scopes
+import numpy
+
+from pylog.analysis.columns import NAME, STEP_NS, Kind, Scopes
 from pylog.analysis.growing import GrowingTable
 from pylog.reader.database import Connection, query
 
-_NAME = f"CASE kind WHEN {Kind.EVENT} THEN event ELSE message END"
-_STEP = f"{Kind.STEP}, origin, event, fields->>'step'"
+_STEP = f"{Kind.STEP}, origin, fields->>'event', fields->>'step'"
 
 
 def timing_columns(by_shape: bool) -> str:
     """Records with the same `label` are counted together."""
-    inputs = "fields->'inputs'" if by_shape else "NULL"
-    return f"""CASE WHEN prefix(origin, 'OPS') THEN {inputs} END::TEXT AS shape,
-        CASE WHEN ns IS NOT NULL THEN hash(kind, origin, {_NAME}, shape) END AS label"""
+    inputs = "CASE WHEN has_fields AND prefix(origin, 'OPS') THEN fields->'inputs' END"
+    return f"""{inputs if by_shape else "NULL"}::TEXT AS shape,
+        CASE kind WHEN {Kind.MEMORY} THEN 0::UBIGINT
+                  WHEN {Kind.EVENT} THEN hash(kind, origin_key, fields->>'event')
+                  ELSE hash(kind, origin_key, message, shape) END AS label"""
 
 
 class Timings:
     def __init__(self, database: Connection) -> None:
         self._database = database
         self._scopes = Scopes(database)
+        self._named: set[int] = set()
         self._names = GrowingTable(
             database,
             "names",
@@ -39,18 +43,23 @@ class Timings:
         )
 
     def add(self, table: str, kinds: set[Kind]) -> None:
-        self._scopes.place(table, "label")
+        labels = set(numpy.unique(self._scopes.place(table, "label")).tolist())
         self._timings.insert("SELECT label, ns, calls, total, self FROM placed")
-        self._names.insert(f"""
-            SELECT label, kind, origin, {_NAME}, shape FROM {table} WHERE rowid IN (
-                SELECT min(rowid) FROM {table} WHERE ns IS NOT NULL GROUP BY label)""")
+        if Kind.REPORT in kinds or not labels <= self._named:
+            self._named |= labels
+            self._names.insert(f"""
+                SELECT label, kind, origin, {NAME}, shape FROM {table} WHERE rowid IN (
+                    SELECT min(rowid) FROM {table} WHERE ns IS NOT NULL GROUP BY label)""")
         if Kind.EVENT in kinds:
-            steps = f"FROM {table} WHERE kind = {Kind.EVENT} AND step_ns IS NOT NULL"
+            steps = f"""FROM (SELECT *, {STEP_NS} AS step_ns FROM {table}
+                              WHERE kind = {Kind.EVENT}) WHERE step_ns IS NOT NULL"""
             self._timings.insert(f"SELECT hash({_STEP}), step_ns, 1, step_ns, step_ns {steps}")
             self._names.insert(f"SELECT DISTINCT hash({_STEP}), {_STEP} {steps}")
 
     def result(self) -> dict[str, list[dict[str, Any]]]:
         self._names.condense()
+        if self._timings.was_condensed:  # or the figures would depend on where that happened
+            self._timings.condense()
         found: dict[Kind, list[dict[str, Any]]] = {Kind.OPERATOR: [], Kind.PASS: []}
         events: dict[tuple[str, str], dict[str, Any]] = {}
         for row in self._figures():

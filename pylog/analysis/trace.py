@@ -2,7 +2,15 @@
 
 from typing import TextIO
 
-from pylog.analysis.columns import COLUMNS, IS_TIMED, NESTING_DEPTH, Kind, Scopes
+from pylog.analysis.columns import (
+    IS_TIMED,
+    NAME,
+    NESTING_DEPTH,
+    STEP_NS,
+    Kind,
+    Scopes,
+    columns_with,
+)
 from pylog.reader.database import Connection
 from pylog.reader.reading import Reading
 
@@ -11,14 +19,13 @@ _ENTRIES = f"""
 SELECT author, kind = {Kind.PASS}, 'X', message, origin, start, stop - start, fields
 FROM $table JOIN placed ON rowid = label WHERE {NESTING_DEPTH} >= -1
 UNION ALL
-SELECT author, false, 'b', CASE kind WHEN {Kind.EVENT} THEN event ELSE message END, origin,
-       micros * 1000 - ns, ns, fields
+SELECT author, false, 'b', {NAME}, origin, micros * 1000 - ns, ns, fields
 FROM $table WHERE ({IS_TIMED} AND {NESTING_DEPTH} < -1)
             OR (kind = {Kind.REPORT} AND level = 'ERR' AND ns >= 0)
 UNION ALL
-SELECT author, false, 'b', concat(event, ': ', fields->>'step'), origin,
+SELECT author, false, 'b', concat(fields->>'event', ': ', fields->>'step'), origin,
        micros * 1000 - step_ns, step_ns, fields
-FROM $table WHERE kind = {Kind.EVENT} AND step_ns > 0
+FROM (SELECT *, {STEP_NS} AS step_ns FROM $table WHERE kind = {Kind.EVENT}) WHERE step_ns > 0
 UNION ALL
 SELECT author, false, 'C', concat_ws(' ', 'memory', device), origin, micros * 1000, NULL,
        concat('{{"bytes":', live, '}}')
@@ -63,7 +70,7 @@ def write_trace(reading: Reading, file: TextIO) -> None:
         CREATE TABLE entries (author TEXT, of_passes BOOLEAN, phase TEXT, name TEXT, origin TEXT,
                               start BIGINT, ns BIGINT, fields TEXT)""")
     scopes = Scopes(database)
-    for table in reading.tables(f"{COLUMNS}, fields"):
+    for table in reading.tables(columns_with("fields")):
         scopes.place(table, "rowid")
         database.execute("INSERT INTO entries " + _ENTRIES.replace("$table", table))
     database.execute(_THREADS)

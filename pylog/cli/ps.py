@@ -15,7 +15,7 @@ def ps(logs: Logs = None, as_json: AsJson = False, *, filters: Given) -> None:
     from pylog.cli.printing import print_rows
     from pylog.cli.session import reading_of
     from pylog.cli.showing import show
-    from pylog.reader.parser import Block
+    from pylog.reader.blocks import Block
     from pylog.reader.records import record_of
 
     with reading_of(logs, filters, progress=False) as reading:
@@ -24,7 +24,7 @@ def ps(logs: Logs = None, as_json: AsJson = False, *, filters: Given) -> None:
             row
             for log, path in zip(reading.logs, paths, strict=True)
             if (lines := native.running_lines(path))
-            for row in reading.rows_in(log, [Block(lines)])
+            for row in reading.rows_in(log, [Block([lines])])
         ]
     if as_json:
         print_rows(rows, as_json)

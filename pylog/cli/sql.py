@@ -32,6 +32,7 @@ def sql(
     import duckdb
 
     from pylog.cli.session import reading_of
+    from pylog.reader.parser import Columns
 
     try:
         with reading_of(logs, filters) as reading:
@@ -40,7 +41,9 @@ def sql(
             for statement in database.extract_statements(query)[:1]:
                 if statement.type == duckdb.StatementType.SELECT:
                     database.sql(statement.query)  # a mistake shows before a long wait
-            for table in reading.tables("micros, message, fields, dur_us"):
+            for table in reading.tables(
+                Columns("micros, message, fields, dur_us", {"dur_us": "DOUBLE"})
+            ):
                 database.execute(f"INSERT INTO logs SELECT {_COLUMNS} FROM {table}")
         if (result := database.sql(query)) is not None:
             result.create_view("answer")

@@ -4,6 +4,7 @@
 #include <pybind11/numpy.h>
 
 #include <algorithm>
+#include <tuple>
 #include <unordered_map>
 
 #include "content.h"
@@ -98,47 +99,67 @@ class Nesting {
   std::unordered_map<std::int64_t, Waiting> threads_;
 };
 
-/// Several times as fast as bytes.count, and other threads may run meanwhile.
-std::size_t count_lines(std::string_view text) {
+constexpr std::size_t kTimeSize = 32;
+
+/// Calls `visit` with each line, its end included. Other threads may run meanwhile.
+void for_each_line(std::string_view text, auto visit) {
   const py::gil_scoped_release released;
-  std::size_t count = 0;
-  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++count;
-  return count;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find('\n', start), text.size() - 1) + 1;
+    visit(text.substr(start, end - start));
+    start = end;
+  }
 }
 
-/// Leaves out the lines that lack `word` and begin as records do. Other programs' lines stay, to be
-/// counted.
-py::bytes lines_worth_parsing(std::string_view text, std::string_view word) {
-  constexpr std::size_t kTimeSize = 32;
+bool begins_as_text_record(std::string_view line) {
+  return line.size() > kTimeSize && line[kTimeSize] == '\t' && line[10] == 'T';
+}
+
+/// The number of lines, the size of the longest, and whether all are plain: in the `text` format,
+/// with no prefix and no escape.
+std::tuple<std::size_t, std::size_t, bool> survey_lines(std::string_view text) {
+  std::size_t count = 0;
+  std::size_t longest = 0;
+  bool plain = true;
+  for_each_line(text, [&](std::string_view line) {
+    ++count;
+    longest = std::max(longest, line.size());
+    plain = plain && begins_as_text_record(line);
+  });
+  return {count, longest, plain && text.find('\\') == std::string_view::npos};
+}
+
+/// Leaves out the lines that lack `word` and begin as records do, and counts them. Other programs'
+/// lines stay, to be counted as skipped.
+std::tuple<py::bytes, std::size_t> lines_worth_parsing(std::string_view text,
+                                                       std::string_view word) {
+  const char* const end = text.data() + text.size();
+  const auto find_word = [&](const char* from) {
+    const void* found =
+        ::memmem(from, static_cast<std::size_t>(end - from), word.data(), word.size());
+    return found != nullptr ? static_cast<const char*>(found) : end;
+  };
   std::string kept;
-  {
-    const py::gil_scoped_release released;
-    const auto find_word = [&](std::size_t from) {
-      const void* found =
-          ::memmem(text.data() + from, text.size() - from, word.data(), word.size());
-      return found != nullptr
-                 ? static_cast<std::size_t>(static_cast<const char*>(found) - text.data())
-                 : text.size();
-    };
-    for (std::size_t start = 0, next = find_word(0); start < text.size();) {
-      const std::size_t end = std::min(text.find('\n', start), text.size() - 1) + 1;
-      const std::string_view line = text.substr(start, end - start);
-      const bool like_record =
-          line.starts_with(R"({"time":")") ||
-          (line.size() > kTimeSize && line[kTimeSize] == '\t' && line[10] == 'T');
-      if (next < end || !like_record) kept += line;
-      if (next < end) next = find_word(end);
-      start = end;
+  std::size_t left_out = 0;
+  const char* next = nullptr;
+  for_each_line(text, [&](std::string_view line) {
+    if (next == nullptr) next = find_word(line.data());
+    const bool has_word = next < line.data() + line.size();
+    if (has_word) next = nullptr;
+    if (has_word || !(begins_as_text_record(line) || line.starts_with(R"({"time":")"))) {
+      kept += line;
+    } else {
+      ++left_out;
     }
-  }
-  return kept;
+  });
+  return {kept, left_out};
 }
 
 }  // namespace
 
 void bind_reading(py::module_& module) {
   using std::string;
-  module.def("count_lines", count_lines);
+  module.def("survey_lines", survey_lines);
   module.def("lines_worth_parsing", lines_worth_parsing);
   module.def("has_journal", [](const string& path) { return logcore::has_journal(path); });
   module.def("filter_threshold", [](const string& filter, py::handle level, const string& component,

@@ -7,6 +7,7 @@ from typing import Any
 
 import duckdb
 
+from pylog._levels import LogLevel
 from pylog.reader.escapes import UNESCAPE_MACRO
 
 Connection = duckdb.DuckDBPyConnection
@@ -15,7 +16,8 @@ _MOST_THREADS = 4  # each needs memory of its own
 THREADS = min(len(os.sched_getaffinity(0)), _MOST_THREADS)
 
 # An author is `[r<rank>:]pid:tid` and an origin `COMPONENT[/sub]`.
-_MACROS = """
+_MACROS = f"""
+CREATE TYPE level AS ENUM {tuple(level.name for level in LogLevel if level >= 0)};
 CREATE MACRO rank_of(author) AS try_cast(split_part(author, ':', -3)[2:] AS INTEGER);
 CREATE MACRO pid_of(author) AS split_part(author, ':', -2)::BIGINT;
 CREATE MACRO tid_of(author) AS split_part(author, ':', -1)::BIGINT;

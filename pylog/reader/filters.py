@@ -19,6 +19,13 @@ _MICROSECONDS_IN = {"ns": 1e-3, "us": 1, "µs": 1, "μs": 1, "ms": 1e3, "s": _SE
 _MICROSECONDS_IN |= {"m": 60 * _SECOND, "min": 60 * _SECOND, "h": 3600 * _SECOND}
 _MICROSECONDS_IN |= {"d": 24 * 3600 * _SECOND}
 _DURATION = re.compile(rf"(\d+\.?\d*|\.\d+) *({'|'.join(_MICROSECONDS_IN)})")
+# Of a regular expression: a character that is never escaped in a log, or another simple thing.
+_PIECE = re.compile(
+    r"""(?: (?P<plain>[\w :,=-]) | [.^$"'/] | \\[bBdDsSwW\W] | \[\^?[^][\\^]+\]
+          | \( (?!\?) [^][()\\]* \) )
+        (?P<repeat>(?: [*+?] | \{[0-9]+,?[0-9]*\} )*)""",
+    re.ASCII | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,15 +57,15 @@ class Filters:
     def takes_rank(self, rank: int) -> bool:
         return native.selects_rank(os.fsencode(str(self.rank)), rank)
 
-    def plain_word(self) -> str | None:
-        """Text that every selected line holds as it is, since nothing in it is ever escaped."""
-        return self.grep if self.grep and re.fullmatch(r"[\w :,=-]+", self.grep, re.ASCII) else None
+    def plain_word(self) -> str:
+        """Text that every selected line holds as it is, or "" if none is known."""
+        words = [_word_in_each_match(self.grep or "")]
+        words += ['"event"'] * (self.event is not None) + ['_us"'] * (self.slower_than is not None)
+        return max(words, key=len)
 
     def condition(self) -> str:
         """In SQL, the filters other than those two, which the core decides."""
         terms = ["true"]
-        if self.event is not None:
-            terms.append(f"event = {literal(self.event)}")
         if self.since is not None:
             terms.append(_time_condition(">=", str(self.since).strip()))
         if self.until is not None:
@@ -68,11 +75,29 @@ class Filters:
             terms.append(
                 f"(regexp_matches(message, {pattern}) OR regexp_matches(fields, {pattern}))"
             )
+        if self.event is not None:
+            terms.append(f"try(fields->>'event') = {literal(self.event)}")
         if self.slower_than is not None:
             if (limit := _microseconds(self.slower_than)) is None:
                 raise ReadError(f"{self.slower_than!r} is not a duration such as 50us, 2ms or 1.5s")
-            terms.append(f"greatest(dur_us, step_us) > {limit}")
+            slower = (
+                f"""CASE WHEN contains(fields, '"{name}"')
+                    THEN try((fields->>'{name}')::DOUBLE) > {limit} END"""
+                for name in ("dur_us", "step_us")
+            )
+            terms.append(f"({' OR '.join(slower)})")
         return " AND ".join(terms)
+
+
+def _word_in_each_match(pattern: str) -> str:
+    """The longest that is sure. A pattern with anything that is not understood here has none."""
+    word = longest = ""
+    end = 0
+    while piece := _PIECE.match(pattern, end):
+        word = word + piece["plain"] if piece["plain"] and not piece["repeat"] else ""
+        longest = max(longest, word, key=len)
+        end = piece.end()
+    return longest if end == len(pattern) else ""
 
 
 def _microseconds(duration: str) -> float | None:

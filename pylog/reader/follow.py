@@ -7,9 +7,9 @@ import re
 import time
 from collections.abc import Callable, Iterator
 
+from pylog.reader.blocks import Block
 from pylog.reader.discovery import find_logs
-from pylog.reader.log import Log, joined
-from pylog.reader.parser import Block
+from pylog.reader.log import Log, first_parts
 from pylog.reader.pieces import Piece, pieces_of
 from pylog.reader.reading import Reading, Row, merged
 
@@ -66,13 +66,13 @@ class _Follower:
         if self.log.complaint and not self._has_complained:
             self._notify(self.log.complaint)
             self._has_complained = True
-        lines = self._not_given(next(joined(self._new_lines(), _BATCH_SIZE), b""))
+        lines = self._not_given(b"".join(first_parts(self._new_lines(), _BATCH_SIZE)))
         if not lines and with_journals:
             lines = self._not_given(self.log.look_in_journals())
             self._from_journals.update(map(_identity, lines.splitlines(keepends=True)))
         if not lines:
             return []
-        block = Block(lines, self._begins_log)
+        block = Block([lines], self._begins_log)
         self._begins_log = False
         return [block]
 

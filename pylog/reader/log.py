@@ -1,16 +1,18 @@
 """One log as it is at one moment, read in blocks from its start or from its end."""
 
+import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator
 
 from pylog._core import native
+from pylog.reader.blocks import Block
 from pylog.reader.database import THREADS
-from pylog.reader.parser import Block, Parsed
+from pylog.reader.parser import Parsed
 from pylog.reader.pieces import Piece, PieceName, pieces_of
 
-# Each thread parses one. From 32 MiB on, malloc would map each block afresh.
-BLOCK_SIZE = (62 << 20) // max(THREADS, 2)
+BLOCK_SIZE = (62 << 20) // max(THREADS, 2)  # each thread parses one
+_PART_SIZE = 512 << 10  # stays in the processor's cache while it is looked at and copied
 _FIRST_WINDOW = 16 << 10
 _OLDEST_ROTATED = 9
 _IPEX_LINE = re.compile(rb"\[\w{3} \w{3} [^]]+\] \[\w+\] \[thread \d+\] ")
@@ -33,7 +35,7 @@ class Log:
         return native.unwritten_lines(os.fsencode(self.path))
 
     def blocks(self, size: int) -> Iterator[Block]:
-        return _in_blocks(self._all_lines(size), size, begins_log=True)
+        return _in_blocks(self._all_lines(min(size, _PART_SIZE)), size, begins_log=True)
 
     def stretches_from_the_end(self) -> Iterator[Iterator[Block]]:
         """Ever longer and earlier parts of the log. Each is read forwards."""
@@ -45,7 +47,7 @@ class Log:
             while start != 0:
                 start = piece.line_start(max(stop - window, 0)) if piece.is_seekable else 0
                 begins_log = start == 0 and piece is self.pieces[0]
-                yield _in_blocks(piece.lines(BLOCK_SIZE, start, stop), BLOCK_SIZE, begins_log)
+                yield _in_blocks(piece.lines(_PART_SIZE, start, stop), BLOCK_SIZE, begins_log)
                 stop, window = start, min(window * 4, BLOCK_SIZE)
             if piece is not self.pieces[-1]:
                 piece.close()
@@ -94,20 +96,16 @@ class Log:
 
 
 def _in_blocks(parts: Iterable[bytes], size: int, begins_log: bool) -> Iterator[Block]:
-    """Joins small parts, since a block costs some milliseconds however small it is."""
-    for lines in joined(parts, size // 3):
-        yield Block(lines, begins_log)
+    """Across files, since a block costs some milliseconds however small it is."""
+    rest = filter(None, parts)
+    for first in rest:
+        yield Block(first_parts(itertools.chain([first], rest), size), begins_log)
         begins_log = False
 
 
-def joined(parts: Iterable[bytes], least: int) -> Iterator[bytes]:
-    held: list[bytes] = []
-    size = 0
+def first_parts(parts: Iterator[bytes], size: int) -> Iterator[bytes]:
+    """Takes parts until they come to `size`."""
     for part in parts:
-        held.append(part)
-        size += len(part)
-        if size >= least:
-            yield b"".join(held)
-            held, size = [], 0
-    if size:
-        yield b"".join(held)
+        yield part
+        if (size := size - len(part)) <= 0:
+            return

@@ -9,16 +9,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import duckdb
 
 from pylog.reader import ReadError
+from pylog.reader.blocks import Block, Stage
 from pylog.reader.database import THREADS, connect, literal
 from pylog.reader.discovery import find_logs
 from pylog.reader.filters import Filters
 from pylog.reader.log import BLOCK_SIZE, Log
-from pylog.reader.parser import Block, Parsed, Parser
+from pylog.reader.parser import Columns, Parsed, Parser
 
 # A plain tuple, because a log has millions.
 Row = tuple[int, str, str, str, str, str, str | None]
 _ROW = "micros, time, level, origin, author, message, fields"
-_ROW_COLUMNS = "micros, time, message, fields"
+_ROW_COLUMNS = Columns("micros, time, message, fields")
 _MERGED_SIZE = 16 << 20  # of all logs' blocks together; as Python's objects they take much more
 _SMALLEST_BLOCK = 64 << 10
 
@@ -34,11 +35,12 @@ class Reading:
         self.logs = [Log(path) for path in find_logs(names)]
         self.database = connect()
         self.on_progress: Callable[[int], None] = lambda done: None
+        self._stage = Stage(filters.plain_word())
         self._parser = Parser(self.database, filters)
         if filters.grep is not None:
             self._check_pattern(filters.grep)
 
-    def tables(self, columns: str) -> Iterator[str]:
+    def tables(self, columns: Columns) -> Iterator[str]:
         """Names the parser's table for each block, log after log. Each lasts until the next."""
         blocks = ((log, block) for log in self.logs for block in log.blocks(BLOCK_SIZE))
         for log, parsed in self._parsed_ahead(blocks, columns):
@@ -67,7 +69,7 @@ class Reading:
 
     def rows_in(self, log: Log, blocks: Iterable[Block]) -> Iterator[Row]:
         for block in blocks:
-            parsed = self._parser.parse(block, _ROW_COLUMNS)
+            parsed = self._parser.parse(self._stage.source_of(block), _ROW_COLUMNS)
             log.count(parsed)
             rows = self.database.execute(f"SELECT {_ROW} FROM {parsed.table}").fetchall()
             self.database.execute(f"DROP TABLE {parsed.table}")
@@ -91,13 +93,14 @@ class Reading:
         return rows
 
     def _parsed_ahead(
-        self, blocks: Iterable[tuple[Log, Block]], columns: str
+        self, blocks: Iterable[tuple[Log, Block]], columns: Columns
     ) -> Iterator[tuple[Log, Parsed]]:
         """Other threads parse the next blocks while the caller works on this one."""
         waiting: collections.deque[tuple[Log, Future[Parsed]]] = collections.deque()
         with ThreadPoolExecutor(THREADS) as pool:
             for log, block in blocks:
-                waiting.append((log, pool.submit(self._parser.parse, block, columns)))
+                source = self._stage.source_of(block)
+                waiting.append((log, pool.submit(self._parser.parse, source, columns)))
                 if len(waiting) > THREADS:
                     log, parsing = waiting.popleft()
                     yield log, parsing.result()

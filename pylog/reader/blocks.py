@@ -1,0 +1,102 @@
+"""Puts a block of lines, `text` and `json` alike, where DuckDB can read it."""
+
+import json
+import os
+import weakref
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from pylog._core import native
+
+_SMALL_BUFFER = 250_000  # fits in one of the blocks of memory that DuckDB uses again
+_SAMPLE_SIZE = 4096
+_END_MARK = b"end\n"  # no record, so never left out: its number tells how many lines were parsed
+_JSON_KEYS = ["time", "level", "component", "sub", "rank", "pid", "tid", "message", "fields"]
+
+_MICROS = "CASE WHEN strlen(time) = 32 THEN epoch_us(try_cast(time AS TIMESTAMPTZ)) END"
+_SPLIT = f"""
+read_csv($path, delim = '\t', quote = '', escape = '', header = false, new_line = '\\n',
+         auto_detect = false, null_padding = true, ignore_errors = true, strict_mode = false,
+         parallel = false, max_line_size = $size, buffer_size = $size,
+         columns = {dict.fromkeys("abcdef", "VARCHAR")})"""
+_PLAIN_LINES = f"""
+SELECT row_number() OVER () AS number, a AS time, b AS level_name, c AS origin, d AS author,
+       coalesce(e, '') AS message, f AS fields
+FROM {_SPLIT}"""
+# Whatever stands before the time, such as `[rank0]:` or a BOM, is cut off with the first column.
+_ANY_LINES = f"""
+SELECT row_number() OVER () AS number,
+       CASE WHEN b IS NULL THEN j.time WHEN strlen(a) = 32 THEN a ELSE right(a, 32) END AS time,
+       coalesce(b, j.level) AS level_name,
+       CASE WHEN b IS NULL THEN concat(j.component, '/' || nullif(j.sub, ''))
+            ELSE unescaped(c) END AS origin,
+       coalesce(d, concat('r' || j.rank || ':', j.pid, ':', j.tid)) AS author,
+       coalesce(unescaped(e), j.message, '') AS message,
+       coalesce(f, nullif(j.fields, '{{}}')) AS fields
+FROM (SELECT *, CASE WHEN b IS NULL THEN try(json_transform(
+          substr(a, strpos(a, '{{"')), '{json.dumps(dict.fromkeys(_JSON_KEYS, "VARCHAR"))}'))
+      END AS j FROM {_SPLIT})"""
+
+
+class Block(NamedTuple):
+    parts: Iterable[bytes]  # of whole lines; to be taken before the next block's
+    begins_log: bool = False
+
+
+class Source(NamedTuple):
+    """A query for number, time, level_name, origin, author, message and fields."""
+
+    query: str
+    micros: str  # an expression, worked out only for the lines that pass the filters
+    begins_log: bool
+    lines: int  # of the block
+    lines_to_check: int = 0  # how many of them the query is given; the others are records
+    sample: bytes = b""  # of the first lines
+    release: Callable[[], None] = lambda: None  # once the query has run
+
+
+class Stage:
+    """Files in memory, since DuckDB reads only whole files, and takes their names for patterns.
+
+    They are used again and filled from small parts: fresh pages would cost more than the copy.
+    """
+
+    def __init__(self, word: str) -> None:
+        self._word = word
+        self._unused: list[int] = []
+
+    def source_of(self, block: Block) -> Source:
+        file = self._unused.pop() if self._unused else self._new_file()
+        size = lines = staged = longest = 0
+        is_plain, sample = True, b""
+        for part in block.parts:
+            if b"\r" in part:  # from Windows or a progress bar: a record has none of its own
+                part = part.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            sample += part[: _SAMPLE_SIZE - len(sample)]
+            if self._word and not block.begins_log:
+                part, left_out = native.lines_worth_parsing(part, self._word)
+                lines += left_out
+            count, longest_here, plain_here = native.survey_lines(part)
+            staged += count
+            longest = max(longest, longest_here)
+            is_plain &= plain_here
+            size += os.pwrite(file, part, size)
+        os.ftruncate(file, size + os.pwrite(file, _END_MARK, size))
+        # DuckDB drops a line that is longer than its buffer, but is faster with a small one.
+        buffer = _SMALL_BUFFER if 2 * longest < _SMALL_BUFFER else size + _SMALL_BUFFER
+        columns = _PLAIN_LINES if is_plain else _ANY_LINES
+        columns = columns.replace("$path", f"'/proc/self/fd/{file}'").replace("$size", str(buffer))
+        return Source(
+            columns,
+            _MICROS,
+            block.begins_log,
+            lines + staged,
+            staged,
+            sample,
+            release=lambda: self._unused.append(file),
+        )
+
+    def _new_file(self) -> int:
+        file = os.memfd_create("pylog")
+        weakref.finalize(self, os.close, file)
+        return file
