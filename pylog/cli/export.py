@@ -1,56 +1,97 @@
-"""`pylog trace` and `pylog report`."""
+"""`pylog export`."""
 
 import contextlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import Annotated
 
 import typer
 
-from pylog.cli.options import By, Given, Grouping, Logs, Top, with_filters
+from pylog.cli.options import Given, Logs, log_names, with_filters
 from pylog.reader import ReadError
 
-if TYPE_CHECKING:
-    from pylog.reader.reading import Reading
-
-Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.", dir_okay=False)]
+_AROUND_A_VALUE = " \t\r\n\"'\u2018\u2019\u201c\u201d"
 
 
-@with_filters
-def trace(logs: Logs = None, output: Output = Path("trace.json"), *, filters: Given) -> None:
-    """Write a trace for Perfetto. The filters cut it to size."""
-    from pylog.analysis.trace import write_trace
-
-    with _exporting(logs, filters, output) as (reading, file):
-        write_trace(reading, file)
+def _option(metavar: str, meaning: str) -> object:
+    return typer.Option(metavar=metavar, help=meaning, show_default=False)
 
 
 @with_filters
-def report(
+def export(
     logs: Logs = None,
-    output: Output = Path("report.html"),
-    by: By = Grouping.NAME,
-    top: Top = 30,
+    parquet: Annotated[Path | None, _option("DIR", "Write Parquet into this new folder.")] = None,
+    ray: Annotated[
+        str | None, _option("ADDRESS", "With --parquet: take the logs of this Ray cluster's nodes.")
+    ] = None,
+    otlp: Annotated[
+        str | None, _option("ENDPOINT", "Send what is new by OTLP/HTTP: http://localhost:4318.")
+    ] = None,
+    following: Annotated[
+        bool, typer.Option("--follow", "-f", help="With --otlp: go on as the log grows.")
+    ] = False,
+    state: Annotated[
+        Path | None, _option("DIR", "With --otlp: keep the bookmarks here, not beside the logs.")
+    ] = None,
     *,
     filters: Given,
 ) -> None:
-    """Write the tables of `stats`, a memory curve and a timeline as one offline page."""
-    from pylog.analysis.report import report_html
+    """Write logs as Parquet, or send them to an OpenTelemetry endpoint."""
+    if parquet is not None and otlp is None and not following and state is None:
+        _to_parquet(logs, filters, parquet.expanduser(), ray and ray.strip(_AROUND_A_VALUE))
+    elif otlp is not None and parquet is None and ray is None:
+        state = state and state.expanduser()
+        _to_otlp(logs, filters, otlp.strip(_AROUND_A_VALUE), following, state)
+    else:
+        raise typer.BadParameter(
+            "give --parquet DIR [--ray ADDRESS], or --otlp ENDPOINT [-f] [--state DIR]"
+        )
 
-    with _exporting(logs, filters, output) as (reading, file):
-        file.write(report_html(reading, top, by is Grouping.SHAPE))
+
+def _to_parquet(logs: list[str] | None, filters: Given, folder: Path, ray: str | None) -> None:
+    from pylog.cli.session import note, note_left_out, reading_of
+    from pylog.export.parquet import new_export, write_logs
+    from pylog.reader.filters import Filters
+
+    if ray is None:
+        with reading_of(logs, filters) as reading, new_export(folder) as entries:
+            entries += write_logs(reading, folder)
+    else:
+        with _extra("ray"):
+            from pylog.export.cluster import write_logs_of_nodes
+        with new_export(folder) as entries:
+            entries += write_logs_of_nodes(ray, log_names(logs), Filters(**filters), folder, note)
+        note_left_out(entries)
+    note(f"wrote {len(entries)} log{'s' * (len(entries) != 1)} to {folder}")
+
+
+def _to_otlp(
+    logs: list[str] | None, filters: Given, address: str, following: bool, state: Path | None
+) -> None:
+    from pylog.cli.session import note, reading_of
+
+    with _extra("otlp"):
+        from pylog.export.otlp import Endpoint
+        from pylog.export.shipping import Shipper
+    endpoint = Endpoint(address)
+    with reading_of(logs, filters, progress=not following, may_be_missing=following) as reading:
+        if not reading.logs:
+            note(f"waiting for {' and '.join(reading.names)}")
+        shipper = Shipper(reading, endpoint, state, note)
+        shipper.run(following)
+    note(f"sent {shipper.sent:,} record{'s' * (shipper.sent != 1)} to {endpoint.name}")
 
 
 @contextlib.contextmanager
-def _exporting(
-    logs: list[str] | None, filters: Given, output: Path
-) -> Iterator[tuple["Reading", TextIO]]:
-    from pylog.cli.session import note, reading_of
-    from pylog.reader.discovery import has_records
+def _extra(name: str) -> Iterator[None]:
+    """Names the packages, since ipex-log itself is installed from a path."""
+    from importlib.metadata import requires
 
-    if output.is_file() and has_records(os.fspath(output)):
-        raise ReadError(f"{output} is a log; --output names the file to write")
-    with reading_of(logs, filters) as reading, output.open("w", encoding="utf-8") as file:
-        yield reading, file
-    note(f"wrote {output}")
+    try:
+        yield
+    except ImportError as error:
+        needs = (each.partition(";") for each in requires("ipex-log") or [])
+        packages = [f"'{package.strip()}'" for package, _, marker in needs if name in marker]
+        raise ReadError(
+            f"--{name} needs the extra `{name}` ({error}): pip install {' '.join(packages)}"
+        ) from None

@@ -1,15 +1,16 @@
 """What surrounds each command that reads: a progress bar, and notes on what was left out."""
 
 import contextlib
-import resource
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pylog.cli.options import Given, log_names
 from pylog.reader.escapes import for_screen
+from pylog.reader.exported import Entry
 from pylog.reader.filters import Filters
 from pylog.reader.log import BLOCK_SIZE
-from pylog.reader.reading import Reading
+from pylog.reader.pieces import allow_many_files
+from pylog.reader.reading import AnyLog, Reading
 
 
 def note(text: str) -> None:
@@ -21,22 +22,25 @@ def note(text: str) -> None:
 def reading_of(
     logs: list[str] | None, filters: Given, *, progress: bool = True, may_be_missing: bool = False
 ) -> Iterator[Reading]:
-    # Each rank may have ten rotated files, which are all held open.
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_many_files()
     reading = Reading(log_names(logs), Filters(**filters), may_be_missing=may_be_missing)
     is_long = sum(log.size for log in reading.logs) > BLOCK_SIZE
     with contextlib.ExitStack() as stack:
         if progress and is_long and sys.stderr.isatty():
             stack.enter_context(_progress_bar(reading))
         yield reading
-    for log in reading.logs:
+    note_left_out(reading.logs)
+
+
+def note_left_out(logs: Sequence[AnyLog | Entry]) -> None:
+    for log in logs:
         if log.complaint:
             note(log.complaint)
-    if reading.skipped == 1:
+    skipped = sum(log.skipped for log in logs)
+    if skipped == 1:
         note("skipped 1 line that is not a record")
-    elif reading.skipped:
-        note(f"skipped {reading.skipped:,} lines that are not records")
+    elif skipped:
+        note(f"skipped {skipped:,} lines that are not records")
 
 
 @contextlib.contextmanager

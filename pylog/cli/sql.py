@@ -11,11 +11,6 @@ from pylog.reader import ReadError
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_COLUMNS = """make_timestamp(micros) AS time, level, component_of(origin) AS component,
-    sub_of(origin) AS sub, rank_of(author) AS rank, pid_of(author) AS pid, tid_of(author) AS tid,
-    message, coalesce(fields, '{}')::JSON AS fields, dur_us"""
-_TABLE = """CREATE TABLE logs (time TIMESTAMP, level TEXT, component TEXT, sub TEXT, rank INTEGER,
-    pid BIGINT, tid BIGINT, message TEXT, fields JSON, dur_us DOUBLE)"""
 _AS_TEXT = "SELECT COLUMNS(*)::TEXT FROM answer"
 _MOST_ROWS_ON_SCREEN = 1000
 
@@ -32,19 +27,17 @@ def sql(
     import duckdb
 
     from pylog.cli.session import reading_of
-    from pylog.reader.parser import Columns
+    from pylog.reader.table import FROM_PARSED, PARSED, TYPES
 
     try:
         with reading_of(logs, filters) as reading:
             database = reading.database
-            database.execute(_TABLE)
+            database.execute(f"CREATE TABLE logs ({', '.join(map(' '.join, TYPES.items()))})")
             for statement in database.extract_statements(query)[:1]:
                 if statement.type == duckdb.StatementType.SELECT:
                     database.sql(statement.query)  # a mistake shows before a long wait
-            for table in reading.tables(
-                Columns("micros, message, fields, dur_us", {"dur_us": "DOUBLE"})
-            ):
-                database.execute(f"INSERT INTO logs SELECT {_COLUMNS} FROM {table}")
+            for table in reading.tables(PARSED):
+                database.execute(f"INSERT INTO logs SELECT {FROM_PARSED} FROM {table}")
         if (result := database.sql(query)) is not None:
             result.create_view("answer")
             _print(database, result.columns, as_json)

@@ -49,8 +49,8 @@ class Source(NamedTuple):
     query: str
     micros: str  # an expression, worked out only for the lines that pass the filters
     begins_log: bool
-    lines: int  # of the block
-    lines_to_check: int = 0  # how many of them the query is given; the others are records
+    lines_to_check: int = 0  # what the query is given, unless that is sure to be records
+    lines_left_out: int = 0  # records that the filters cannot take
     sample: bytes = b""  # of the first lines
     release: Callable[[], None] = lambda: None  # once the query has run
 
@@ -67,15 +67,15 @@ class Stage:
 
     def source_of(self, block: Block) -> Source:
         file = self._unused.pop() if self._unused else self._new_file()
-        size = lines = staged = longest = 0
+        size = left_out = staged = longest = 0
         is_plain, sample = True, b""
         for part in block.parts:
             if b"\r" in part:  # from Windows or a progress bar: a record has none of its own
                 part = part.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             sample += part[: _SAMPLE_SIZE - len(sample)]
             if self._word and not block.begins_log:
-                part, left_out = native.lines_worth_parsing(part, self._word)
-                lines += left_out
+                part, count = native.lines_worth_parsing(part, self._word)
+                left_out += count
             count, longest_here, plain_here = native.survey_lines(part)
             staged += count
             longest = max(longest, longest_here)
@@ -90,8 +90,8 @@ class Stage:
             columns,
             _MICROS,
             block.begins_log,
-            lines + staged,
             staged,
+            left_out,
             sample,
             release=lambda: self._unused.append(file),
         )

@@ -35,6 +35,7 @@ def connect() -> Connection:
             "temp_directory": spill.name,
             "threads": THREADS,
             "block_allocator_memory": "256MB",  # reused from table to table, with no page faults
+            "enable_external_file_cache": False,  # a descriptor's name stands for many files
             "autoinstall_known_extensions": False,
         }
     )

@@ -86,7 +86,12 @@ def _looks_like_log(file: str) -> bool:
 
 
 def has_records(file: str) -> bool:
-    """Judged by its beginning."""
+    return bool(first_record(Piece(file)))
+
+
+def first_record(piece: Piece) -> bytes:
+    """The first line that looks like one, if the file's beginning has any."""
     with contextlib.suppress(OSError, ReadError):
-        return bool(_RECORD_START.search(next(Piece(file).chunks(1 << 16), b"")))
-    return False
+        lines = next(piece.chunks(1 << 16), b"").split(b"\n")
+        return next(filter(_RECORD_START.search, lines), b"")
+    return b""

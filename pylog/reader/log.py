@@ -73,6 +73,8 @@ class Log:
         """Why it has lines but no records, if that is so."""
         if self.records or not self._sample.strip():
             return None
+        if self._sample.startswith(b"PAR1"):
+            return f"{self.path} is Parquet; pylog reads the whole folder that it has exported"
         if _IPEX_LINE.search(self._sample):
             what = "is in the ipex format, which leaves out the component and the process"
         else:

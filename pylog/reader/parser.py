@@ -13,7 +13,10 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+import duckdb
+
 from pylog._levels import LogLevel
+from pylog.reader import ReadError
 from pylog.reader.blocks import Source
 from pylog.reader.database import Connection
 from pylog.reader.filters import Filters
@@ -63,11 +66,15 @@ class Parser:
     def parse(self, source: Source, columns: Columns) -> Parsed:
         table = f"block_{next(self._numbers)}"
         with self._database.cursor() as cursor:
-            cursor.execute(f"CREATE TABLE {table} AS {self._query(source, columns)}")
+            try:
+                cursor.execute(f"CREATE TABLE {table} AS {self._query(source, columns)}")
+            except duckdb.Error as error:  # from a damaged export, or a full disk
+                raise ReadError(str(error)) from None
             source.release()
             records, follows_lost_file = self._select(cursor, table, source.begins_log)
         skipped = max(source.lines_to_check - records, 0)
-        return Parsed(table, source.lines - skipped, skipped, follows_lost_file, source.sample)
+        records += source.lines_left_out
+        return Parsed(table, records, skipped, follows_lost_file, source.sample)
 
     def _query(self, source: Source, columns: Columns) -> str:
         # The first block is kept whole, to see whether it begins with repeated records.
@@ -86,7 +93,8 @@ class Parser:
                 SELECT *, {source.micros} AS micros, try({known}) AS known FROM headed
                 WHERE NOT {_is_among(refused)} AND ({self._condition} OR NOT {_is_among(verdicts)})
             ), parsed AS (
-                SELECT *, {"known.*," * bool(columns.fields)} try_cast(level_name AS level) AS level,
+                SELECT *, try_cast(level_name AS level) AS level,
+                       {"known.*," * bool(columns.fields)}
                        known IS NOT NULL AND prefix(fields, '{{') AS has_fields
                 FROM decoded)
             SELECT level, origin, author, {columns.stored}, heading, number,

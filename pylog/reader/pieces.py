@@ -2,8 +2,10 @@
 
 import contextlib
 import gzip
+import itertools
 import os
 import re
+import resource
 import stat
 import zlib
 from collections.abc import Iterator
@@ -79,6 +81,22 @@ class Piece:
             offset = start
         return earliest
 
+    def line_end(self, offset: int) -> int:
+        """Where the line that holds `offset` ends."""
+        for chunk in self.chunks(1 << 16, offset):
+            if (found := chunk.find(b"\n")) >= 0:
+                return offset + found + 1
+            offset += len(chunk)
+        return offset
+
+    def lines_before(self, offset: int, size: int) -> bytes:
+        """The last `size` bytes that `lines` gives up to there. The file is left as it was."""
+        was_closed = self._descriptor is None
+        text = b"".join(itertools.islice(self.lines(size, offset - size, offset), 2))[:size]
+        if was_closed:
+            self.close()
+        return text
+
     def lines(self, size: int, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
         """Whole lines, about `size` bytes at a time. A torn or endless line becomes a blank one."""
         rest = b""
@@ -106,6 +124,9 @@ class Piece:
         with open(self.open(), "rb", closefd=False) as file:
             source = gzip.GzipFile(fileobj=file) if self.path.endswith(".gz") else file
             try:
+                if file.seekable():  # it may have been read before
+                    file.seek(0)
+                    source.seek(start)
                 while chunk := source.read(size):
                     yield chunk
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -116,6 +137,12 @@ class Piece:
         with contextlib.suppress(OSError):  # a pipe has no position
             return os.lseek(self.open(), 0, os.SEEK_CUR)
         return 0
+
+
+def allow_many_files() -> None:
+    """Each rank may have ten rotated files, which are all held open."""
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
 
 def pieces_of(path: str) -> list[Piece]:

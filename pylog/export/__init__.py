@@ -1,0 +1,1 @@
+"""Hands logs to other systems: Parquet, a Ray cluster, OpenTelemetry and lnav."""
