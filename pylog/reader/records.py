@@ -50,12 +50,14 @@ class Records:
         """A column for each field, with `_` after a name that is taken; times are in UTC."""
         import pandas
 
-        frame = pandas.DataFrame(list(self), columns=list(Record._fields), dtype=object)
-        fields = pandas.DataFrame(list(frame.pop("fields")), dtype=object)
-        frame["time"] = pandas.to_datetime(frame["time"], utc=True)
-        frame["rank"] = frame["rank"].astype("Int64")
-        fields = fields.rename(columns=lambda name: name + "_" * (name in frame))
-        return frame.join(fields).infer_objects()
+        # With pyarrow installed, pandas would keep text in Arrow, which has no lone surrogates.
+        with pandas.option_context("mode.string_storage", "python"):
+            frame = pandas.DataFrame(list(self), columns=list(Record._fields), dtype=object)
+            fields = pandas.DataFrame(list(frame.pop("fields")), dtype=object)
+            frame["time"] = pandas.to_datetime(frame["time"], utc=True)
+            frame["rank"] = frame["rank"].astype("Int64")
+            fields = fields.rename(columns=lambda name: name + "_" * (name in frame))
+            return frame.join(fields).infer_objects()
 
 
 def read(path: str | os.PathLike[str], *more: str | os.PathLike[str], **filters: Any) -> Records:
