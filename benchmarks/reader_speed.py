@@ -18,8 +18,11 @@ from harness import environment, output_of, row
 
 PYLOG = [sys.executable, "-m", "pylog"]
 ROUNDS = 3
+SCRATCH = "scratch"  # what a command writes in this folder is removed before the next
 GIGABYTE_STEPS = 21_500
 PROFILED_STEPS = 500
+# Words can be searched for before a line is parsed. The last pattern has none.
+PATTERNS = ["aten::sum", "aten::su[mb]|unfinished", "(?i)ATEN::SUM"]
 
 TRAINING = """
 import sys, time, torch
@@ -40,14 +43,15 @@ start = time.perf_counter()
 averages = profile.key_averages()
 print(time.perf_counter() - start, sum(entry.count for entry in averages))
 """
-SCAN = """
+READ_CSV = """read_csv('{sys.argv[1]}/*.log', delim = '\t', quote = '', escape = '', header = false,
+                  auto_detect = false, null_padding = true, ignore_errors = true,
+                  strict_mode = false, max_line_size = 17000000,
+                  columns = {dict.fromkeys("abcdef", "VARCHAR")})"""
+SCAN = f"""
 import duckdb, sys
 duckdb.sql(f'''
     SELECT max(epoch_us(a::TIMESTAMPTZ)), sum((f->>'dur_us')::DOUBLE)
-    FROM read_csv('{sys.argv[1]}/*.log', delim = '\t', quote = '', escape = '', header = false,
-                  auto_detect = false, null_padding = true, ignore_errors = true,
-                  strict_mode = false, max_line_size = 17000000,
-                  columns = {dict.fromkeys("abcdef", "VARCHAR")})''').fetchall()
+    FROM {READ_CSV}''').fetchall()
 """
 
 
@@ -58,6 +62,7 @@ class Cost(NamedTuple):
 
 
 def cost_of(command: list[str], folder: Path) -> Cost:
+    shutil.rmtree(folder / SCRATCH, ignore_errors=True)
     start = time.perf_counter()
     home = {"HOME": str(folder)}  # for lnav's settings
     process = subprocess.Popen(
@@ -111,13 +116,18 @@ def against_lnav(piece: Path) -> None:
     if shutil.which("lnav") is None:
         print("lnav is not installed, so cat is not compared with it")
         return
-    print("The same, filtered for aten::sum")
-    commands = {
-        "lnav -n": ["lnav", "-n", "-c", ":filter-in aten::sum", str(piece)],
-        "cat --grep": [*PYLOG, "cat", "--grep", "aten::sum", str(piece)],
-    }
-    lnav, cat = side_by_side(commands, piece.parents[1], ROUNDS)
-    row("  cat against lnav", f"{lnav / cat:.1f}x as fast", "at least 2x")
+    for pattern in PATTERNS:
+        print(f"The same, filtered for {pattern}")
+        commands = {
+            "lnav -n": ["lnav", "-n", "-c", f":filter-in {pattern}", str(piece)],
+            "cat --grep": [*PYLOG, "cat", "--grep", pattern, str(piece)],
+        }
+        if pattern == PATTERNS[0]:  # lnav has no quicker way to do these
+            for option, value in ("--level", "WARN"), ("--slower-than", "1ms"):
+                commands[f"cat {option} {value}"] = [*PYLOG, "cat", option, value, str(piece)]
+        lnav, *cats = side_by_side(commands, piece.parents[1], ROUNDS)
+        ratios = ", ".join(f"{lnav / cat:.1f}x" for cat in cats)
+        row("  cat against lnav", f"{ratios} as fast", "at least 2x")
 
 
 def against_the_profiler(folder: Path) -> None:

@@ -9,21 +9,22 @@ from pylog.analysis.columns import NAME, STEP_NS, Kind, Scopes
 from pylog.analysis.growing import GrowingTable
 from pylog.reader.database import Connection, query
 
+_ANY_LABEL = f"CASE kind WHEN {Kind.EVENT} THEN hash(origin, fields->>'event') ELSE label END"
 _STEP = f"{Kind.STEP}, origin, fields->>'event', fields->>'step'"
 
 
 def timing_columns(by_shape: bool) -> str:
-    """Records with the same `label` are counted together."""
-    inputs = "CASE WHEN has_fields AND prefix(origin, 'OPS') THEN fields->'inputs' END"
-    return f"""{inputs if by_shape else "NULL"}::TEXT AS shape,
-        CASE kind WHEN {Kind.MEMORY} THEN 0::UBIGINT
-                  WHEN {Kind.EVENT} THEN hash(kind, origin_key, fields->>'event')
-                  ELSE hash(kind, origin_key, message, shape) END AS label"""
+    """Records with the same `label` are counted together. An event's is made later."""
+    if not by_shape:
+        return "hash(kind, origin_key, message) AS label"
+    shape = "CASE WHEN has_fields AND prefix(origin, 'OPS') THEN fields->'inputs' END::TEXT"
+    return f"{shape} AS shape, hash(kind, origin_key, message, shape) AS label"
 
 
 class Timings:
-    def __init__(self, database: Connection) -> None:
+    def __init__(self, database: Connection, by_shape: bool) -> None:
         self._database = database
+        self._shape = "shape" if by_shape else "NULL"
         self._scopes = Scopes(database)
         self._named: set[int] = set()
         self._names = GrowingTable(
@@ -43,13 +44,14 @@ class Timings:
         )
 
     def add(self, table: str, kinds: set[Kind]) -> None:
-        labels = set(numpy.unique(self._scopes.place(table, "label")).tolist())
+        label = _ANY_LABEL if Kind.EVENT in kinds else "label"
+        labels = set(numpy.unique(self._scopes.place(table, label)).tolist())
         self._timings.insert("SELECT label, ns, calls, total, self FROM placed")
         if Kind.REPORT in kinds or not labels <= self._named:
             self._named |= labels
             self._names.insert(f"""
-                SELECT label, kind, origin, {NAME}, shape FROM {table} WHERE rowid IN (
-                    SELECT min(rowid) FROM {table} WHERE ns IS NOT NULL GROUP BY label)""")
+                SELECT {label}, kind, origin, {NAME}, {self._shape} FROM {table} WHERE rowid IN (
+                    SELECT min(rowid) FROM {table} WHERE ns IS NOT NULL GROUP BY {label})""")
         if Kind.EVENT in kinds:
             steps = f"""FROM (SELECT *, {STEP_NS} AS step_ns FROM {table}
                               WHERE kind = {Kind.EVENT}) WHERE step_ns IS NOT NULL"""

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import re
+import socket
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -20,6 +22,8 @@ from pylog.reader.log import Log
 from pylog.reader.pieces import allow_many_files, pieces_of
 from pylog.reader.reading import Reading
 
+_CONNECT_SECONDS = 10
+
 Node = dict[str, Any]
 Marks = set[tuple[str, bytes]]
 
@@ -27,8 +31,8 @@ Marks = set[tuple[str, bytes]]
 def write_logs_of_nodes(
     address: str, names: list[str], filters: Filters, folder: Path, notify: Callable[[str], None]
 ) -> list[Entry]:
-    if address in ("", "local"):  # Ray would start a cluster
-        raise ReadError("--ray takes the address of a running cluster, such as head:6379, or auto")
+    if address != "auto":
+        _check_reachable(address)
     # A node's workers have a folder of their own, but `~` is each node's to expand.
     names = [name if name.startswith("~") else os.path.abspath(name) for name in names]
     try:
@@ -46,6 +50,16 @@ def write_logs_of_nodes(
         if isinstance(error, ReadError):
             raise
         raise ReadError(f"Ray at {address}: {error}") from None
+
+
+def _check_reachable(address: str) -> None:
+    """Ray would keep trying for many minutes, or take `local` as an order to start a cluster."""
+    if not (match := re.fullmatch(r"\[?([^/]+?)]?:([0-9]{1,5})", address)):
+        raise ReadError("--ray takes the address of a running cluster, such as head:6379, or auto")
+    try:
+        socket.create_connection((match[1], int(match[2])), _CONNECT_SECONDS).close()
+    except OSError as error:
+        raise ReadError(f"no Ray cluster answers at {address}: {error}") from None
 
 
 def _on(node: Node, function: Callable[..., Any], *arguments: object) -> Any:

@@ -2,6 +2,7 @@
 
 #include <logcore/inspect.h>
 #include <pybind11/numpy.h>
+#include <pybind11/stl.h>
 
 #include <algorithm>
 #include <tuple>
@@ -129,23 +130,27 @@ std::tuple<std::size_t, std::size_t, bool> survey_lines(std::string_view text) {
   return {count, longest, plain && text.find('\\') == std::string_view::npos};
 }
 
-/// Leaves out the lines that lack `word` and begin as records do, and counts them. Other programs'
-/// lines stay, to be counted as skipped.
+/// Leaves out the lines that lack all of `words` and begin as records do, and counts them. Other
+/// programs' lines stay, to be counted as skipped.
 std::tuple<py::bytes, std::size_t> lines_worth_parsing(std::string_view text,
-                                                       std::string_view word) {
+                                                       const std::vector<std::string>& words) {
   const char* const end = text.data() + text.size();
-  const auto find_word = [&](const char* from) {
+  const auto find = [&](const std::string& word, const char* from) {
     const void* found =
         ::memmem(from, static_cast<std::size_t>(end - from), word.data(), word.size());
     return found != nullptr ? static_cast<const char*>(found) : end;
   };
   std::string kept;
   std::size_t left_out = 0;
-  const char* next = nullptr;
+  std::vector<const char*> next(words.size());  // where each word comes; null if not yet sought
   for_each_line(text, [&](std::string_view line) {
-    if (next == nullptr) next = find_word(line.data());
-    const bool has_word = next < line.data() + line.size();
-    if (has_word) next = nullptr;
+    bool has_word = false;
+    for (std::size_t index = 0; index < words.size(); ++index) {
+      if (next[index] == nullptr) next[index] = find(words[index], line.data());
+      if (next[index] >= line.data() + line.size()) continue;
+      has_word = true;
+      next[index] = nullptr;
+    }
     if (has_word || !(begins_as_text_record(line) || line.starts_with(R"({"time":")"))) {
       kept += line;
     } else {

@@ -61,8 +61,8 @@ class Stage:
     They are used again and filled from small parts: fresh pages would cost more than the copy.
     """
 
-    def __init__(self, word: str) -> None:
-        self._word = word
+    def __init__(self, words: list[str]) -> None:
+        self._words = words
         self._unused: list[int] = []
 
     def source_of(self, block: Block) -> Source:
@@ -73,8 +73,8 @@ class Stage:
             if b"\r" in part:  # from Windows or a progress bar: a record has none of its own
                 part = part.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             sample += part[: _SAMPLE_SIZE - len(sample)]
-            if self._word and not block.begins_log:
-                part, count = native.lines_worth_parsing(part, self._word)
+            if self._words and not block.begins_log:
+                part, count = native.lines_worth_parsing(part, self._words)
                 left_out += count
             count, longest_here, plain_here = native.survey_lines(part)
             staged += count

@@ -19,9 +19,10 @@ _MICROSECONDS_IN = {"ns": 1e-3, "us": 1, "µs": 1, "μs": 1, "ms": 1e3, "s": _SE
 _MICROSECONDS_IN |= {"m": 60 * _SECOND, "min": 60 * _SECOND, "h": 3600 * _SECOND}
 _MICROSECONDS_IN |= {"d": 24 * 3600 * _SECOND}
 _DURATION = re.compile(rf"(\d+\.?\d*|\.\d+) *({'|'.join(_MICROSECONDS_IN)})")
+_MOST_WORDS = 8  # each takes a search of its own
 # Of a regular expression: a character that is never escaped in a log, or another simple thing.
 _PIECE = re.compile(
-    r"""(?: (?P<plain>[\w :,=-]) | [.^$"'/] | \\[bBdDsSwW\W] | \[\^?[^][\\^]+\]
+    r"""\| | (?: (?P<plain>[\w :,=-]) | [.^$"'/] | \\[bBdDsSwW\W] | \[\^?[^][\\^]+\]
           | \( (?!\?) [^][()\\]* \) )
         (?P<repeat>(?: [*+?] | \{[0-9]+,?[0-9]*\} )*)""",
     re.ASCII | re.VERBOSE,
@@ -57,11 +58,13 @@ class Filters:
     def takes_rank(self, rank: int) -> bool:
         return native.selects_rank(os.fsencode(str(self.rank)), rank)
 
-    def plain_word(self) -> str:
-        """Text that every selected line holds as it is, or "" if none is known."""
-        words = [_word_in_each_match(self.grep or "")]
-        words += ['"event"'] * (self.event is not None) + ['_us"'] * (self.slower_than is not None)
-        return max(words, key=len)
+    def plain_words(self) -> list[str]:
+        """Each selected line holds one of these as it is. Empty if no such are known."""
+        if words := _words_of(self.grep or ""):
+            return words
+        if self.event is not None:
+            return ['"event"']
+        return [] if self.slower_than is None else ['_us"']
 
     def condition(self) -> str:
         """In SQL, the filters other than those two, which the core decides."""
@@ -89,15 +92,15 @@ class Filters:
         return " AND ".join(terms)
 
 
-def _word_in_each_match(pattern: str) -> str:
-    """The longest that is sure. A pattern with anything that is not understood here has none."""
-    word = longest = ""
-    end = 0
+def _words_of(pattern: str) -> list[str]:
+    """The longest that is sure in each alternative. What is not understood here gives none."""
+    words, word, end = [""], "", 0
     while piece := _PIECE.match(pattern, end):
+        words += [""] * (piece[0] == "|")
         word = word + piece["plain"] if piece["plain"] and not piece["repeat"] else ""
-        longest = max(longest, word, key=len)
+        words[-1] = max(words[-1], word, key=len)
         end = piece.end()
-    return longest if end == len(pattern) else ""
+    return words if end == len(pattern) and all(words) and len(words) <= _MOST_WORDS else []
 
 
 def _microseconds(duration: str) -> float | None:

@@ -44,7 +44,7 @@ class Reading:
         self.logs += map(Log, find_logs(self.names))
         self.database = connect()
         self.on_progress: Callable[[int], None] = lambda done: None
-        self._stage = Stage(filters.plain_word())
+        self._stage = Stage(filters.plain_words())
         self._parser = Parser(self.database, filters)
         if filters.grep is not None:
             self._check_pattern(filters.grep)

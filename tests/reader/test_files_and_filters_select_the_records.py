@@ -1,8 +1,15 @@
+import contextlib
+import itertools
 import time
 
+import duckdb
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import pylog as library
+from pylog.reader.database import literal
+from pylog.reader.filters import Filters
 from support import records
 from support.reading import cat, line, operator, pylog, stats
 
@@ -150,8 +157,23 @@ def test_a_plain_word_selects_as_the_same_pattern_does(job, monkeypatch, format)
     lines[4000:4000] = [b"another program: step 7\n", b"[rank0]: " + lines[15]]
     job.log.write_bytes(b"".join(lines))
     monkeypatch.setattr("pylog.reader.reading.BLOCK_SIZE", 64 << 10)
-    for word, count in (("step 7", 112), ("x 69", 42), ("INFO", 1), ("nowhere", 0)):
+    for word, count in (("step 7", 112), ("x 69", 42), ("INFO", 1), ("nowhere|x 6[9]", 42)):
         plain, pattern = (library.read(job.log, grep=grep) for grep in (word, f"(?:{word})"))
         found = list(plain)
         assert (found, plain.skipped) == (list(pattern), pattern.skipped)
         assert (len(found), plain.skipped) == (count, 1)
+
+
+PIECES = ["a", "b", "ab", "1", *"|.^$*+?()[]{},", "{0}", "{0,1}", "(a|b)", "[ab]", "[^a]", "(?i)"]
+PIECES += [r"\b", r"\d", r"\x61", r"\141", r"\pL", r"\|", r"\Q", r"\E", "[[:alpha:]]", "[]a]"]
+TEXTS = ["".join(text) for size in range(5) for text in itertools.product("ab1A|", repeat=size)]
+
+
+@given(pattern=st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join))
+def test_no_match_lacks_the_words_that_lines_are_searched_for(pattern):
+    if words := Filters(grep=pattern).plain_words():
+        query = f"""SELECT text FROM unnest(string_split('{" ".join(TEXTS)}', ' ')) AS texts(text)
+                    WHERE regexp_matches(text, {literal(pattern)})"""
+        with contextlib.suppress(duckdb.InvalidInputException):  # it is no pattern
+            matches = duckdb.sql(query).fetchall()
+            assert all(any(word in text for word in words) for (text,) in matches)

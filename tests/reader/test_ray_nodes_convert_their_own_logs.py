@@ -2,6 +2,7 @@ import contextlib
 import ipaddress
 import os
 import secrets
+import socket
 import struct
 import sys
 import tempfile
@@ -72,7 +73,11 @@ def test_what_goes_wrong_on_a_node_is_told(cluster, tmp_path):
     assert not any((tmp_path / "out").iterdir())
 
 
-def test_the_command_starts_no_cluster(cluster, tmp_path):
+def test_an_address_without_a_cluster_is_refused(cluster, tmp_path):
+    with socket.socket() as unopened:
+        unopened.bind(("127.0.0.1", 0))
+        nowhere = cluster._replace(address=f"127.0.0.1:{unopened.getsockname()[1]}")
+        assert "no Ray cluster answers" in nowhere.export(tmp_path, status=1)
     assert "a running cluster" in cluster._replace(address="local").export(tmp_path, status=1)
 
 

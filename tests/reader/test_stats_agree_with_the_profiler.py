@@ -4,6 +4,7 @@ import pytest
 
 from support.reading import stats
 
+ENGINE = "autograd::engine::evaluate_function: "
 TRAINING = """
 import json, torch
 torch.set_num_threads(1)
@@ -34,3 +35,16 @@ def test_counts_and_times_of_a_transformer_in_training(job):
         _, total, self = expected[name]
         assert found[name]["total_us"] == pytest.approx(total, rel=0.15)
         assert found[name]["self_us"] == pytest.approx(self, abs=0.15 * total)
+
+    # Ranges are nested by their times, but each operator also names the node that it ran in. The
+    # engine's range holds the node's, and has its name there.
+    node, engine = (found[f"{prefix}AddmmBackward0"] for prefix in ("", ENGINE))
+    fields = [record.fields for record in job.records()]
+    operators = sum(
+        each["dur_us"]
+        for each in fields
+        if each.get("in") == "AddmmBackward0" and each.get("depth") == 0
+    )
+    assert node["self_us"] + engine["self_us"] == pytest.approx(
+        engine["total_us"] - operators, abs=2 * node["count"]
+    )
