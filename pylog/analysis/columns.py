@@ -40,7 +40,7 @@ _IS_NOTABLE = f"""CASE
     WHEN {IS_PROBLEM} THEN true WHEN dur_us IS NULL OR prefix(message, 'aten::') THEN false
     ELSE origin = 'RUNTIME/step' OR contains(fields, '"seq"') END"""
 _FIELDS = {
-    "dur_us": "DOUBLE",
+    **dict.fromkeys(["dur_us", "log_us"], "DOUBLE"),
     **dict.fromkeys(["depth", "bytes", "live"], "BIGINT"),
     **dict.fromkeys(["device", "ptr"], "VARCHAR"),
 }
@@ -51,7 +51,8 @@ def _nanoseconds(micros: str) -> str:
 
 
 def columns_with(*more: str) -> Columns:
-    common = "kind, ns, micros, message, depth, live, device, (author_key >> 2)::BIGINT AS thread"
+    common = f"""kind, ns, micros, message, depth, live, device,
+        (author_key >> 2)::BIGINT AS thread, {_nanoseconds("log_us")} AS log_ns"""
     shared = f"{_KIND} AS kind, {_nanoseconds('dur_us')} AS ns, {_IS_NOTABLE} AS is_notable"
     return Columns(", ".join([common, *more]), _FIELDS, shared)
 
@@ -79,8 +80,10 @@ class Scopes:
         # Graph passes count their depth apart from the operators around them.
         timed: dict[str, Any] = self._database.execute(f"""
             SELECT {label} AS label, thread + (kind = {Kind.PASS})::BIGINT AS thread,
-                   {NESTING_DEPTH} AS depth, micros * 1000 AS end, ns
+                   {NESTING_DEPTH} AS depth, micros * 1000 AS end, ns, coalesce(log_ns, 0) AS log_ns
             FROM {table} WHERE {IS_TIMED}""").fetchnumpy()
+        logging = timed.pop("log_ns")  # writing the children's records is no work of the scope's
         found = self._nesting.place(*timed.values())
+        found["self"] = (found["self"] - logging).clip(0)
         self._database.register("placed", {"label": timed["label"], "ns": timed["ns"], **found})
         return timed["label"]

@@ -45,6 +45,11 @@ def test_counts_and_times_of_a_transformer_in_training(job):
         for each in fields
         if each.get("in") == "AddmmBackward0" and each.get("depth") == 0
     )
+    logging = sum(
+        record.fields.get("log_us", 0)
+        for record in job.records()
+        if record.message in (node["name"], engine["name"])
+    )
     assert node["self_us"] + engine["self_us"] == pytest.approx(
-        engine["total_us"] - operators, abs=2 * node["count"]
+        engine["total_us"] - operators - logging, abs=2 * node["count"]
     )

@@ -45,6 +45,12 @@ def test_self_time_leaves_out_what_ran_inside_on_the_same_thread(tmp_path):
     assert (found["addmm"], found["linear"], found["forward"]) == ((40, 30), (100, 55), (120, 20))
 
 
+def test_self_time_leaves_out_the_writing_of_the_records_inside(tmp_path):
+    lines = [operator(60, "mm", 50), line(4070, "node", "OPS/autograd", dur_us=4065, log_us=4003)]
+    found = figures(stats_of(tmp_path, lines)["operators"], "total_us", "self_us")
+    assert found == {"mm": (50, 50), "node": (4065, 12)}
+
+
 def test_an_operator_that_hands_over_to_its_overload_is_one_call(tmp_path):
     lines = [operator(90, "mul", 70, depth=1), operator(100, "mul", 100)]
     found = figures(stats_of(tmp_path, lines)["operators"], "count", "total_us", "self_us")
