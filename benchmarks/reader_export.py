@@ -59,6 +59,7 @@ class Accepting(BaseHTTPRequestHandler):
 @contextlib.contextmanager
 def endpoint() -> Iterator[str]:
     with ThreadingHTTPServer(("127.0.0.1", 0), Accepting) as server:
+        os.environ["no_proxy"] = "127.0.0.1"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/v1/logs"
         server.shutdown()

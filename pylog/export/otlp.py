@@ -43,9 +43,10 @@ class Endpoint:
 
     def send(self, records: list[ReadableLogRecord]) -> str | None:
         """Returns the endpoint's words if it rejects some records, which OTLP forbids to resend."""
+        self._session.answer = "no request could be made"
         self._exporter.export(records)
         # The SDK's own verdict gives no reason, and counts a redirect as a delivery.
-        answer, self._session.answer = self._session.answer, "no request could be made"
+        answer: requests.Response | str = self._session.answer
         if isinstance(answer, str):
             raise Refused(answer)
         if answer.status_code // 100 != 2:
@@ -64,7 +65,7 @@ class Endpoint:
 
 
 class _Session(requests.Session):
-    answer: requests.Response | str = "no request could be made"
+    answer: requests.Response | str  # to the latest request, or why there was none
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         try:

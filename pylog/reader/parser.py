@@ -21,7 +21,7 @@ from pylog.reader.blocks import Source
 from pylog.reader.database import Connection
 from pylog.reader.filters import Filters
 
-_RECORD, _UNWANTED, _REPEAT, _UNWANTED_REPEAT, _BROKEN = range(5)
+_RECORD, _UNWANTED, _REPEAT, _BROKEN = 0, 1, 2, 4  # bits, since a repeat may be unwanted too
 _MOST_REMEMBERED = 32
 _LATEST = 4 * 10**15  # so that a time fits 64 bits in nanoseconds too
 _ORIGIN = re.compile(r"(OPS|SYNGRAPH|MEMORY|RUNTIME|APP)(/.+)?", re.DOTALL)
@@ -127,15 +127,9 @@ class Parser:
         unwanted = f"sort <> {_RECORD}"
         if begins_log:  # each file repeats the start-up records: new only where the first is gone
             unwanted += f" AND NOT (sort = {_REPEAT} AND rowid < {first_record})"
-        if refused := {heading for heading in places if not verdicts[heading]}:
-            unwanted += f" OR heading IN (SELECT unnest({list(refused)}::UBIGINT[]))"
-        # Mostly that is only the block's last line.
-        places_to_clear = [
-            place for heading, sort, _, place, _ in groups if sort != _RECORD or heading in refused
-        ]
-        if places_to_clear:
-            start = min(places_to_clear)
-            cursor.execute(f"DELETE FROM {table} WHERE rowid >= {start} AND ({unwanted})")
+        if refused := [heading for heading in places if not verdicts[heading]]:
+            unwanted += f" OR heading IN (SELECT unnest({refused}::UBIGINT[]))"
+        cursor.execute(f"DELETE FROM {table} WHERE {unwanted}")
         return parsed - others, begins_log and first_repeat < first_record
 
     def _verdicts_of(

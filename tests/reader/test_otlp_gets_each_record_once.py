@@ -2,6 +2,7 @@ import gzip
 import os
 import signal
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import NamedTuple
 
@@ -184,6 +185,25 @@ def test_following_loses_nothing_while_the_endpoint_is_down(job, closed):
     assert list(dict.fromkeys(closed.messages())) == numbers(800)
     exporter.send_signal(signal.SIGINT)
     assert "missing" not in processes.finish(exporter, status=130).stderr
+
+
+def test_no_files_are_kept_on_a_disk_that_is_nearly_full(job, closed):
+    code = f"""
+        import pylog.export.shipping
+        pylog.export.shipping._LEAST_FREE_SPACE = 1 << 62
+        sys.argv[1:] = ["export", "--otlp", "{closed.address}", "-f", "ipex.log"]
+        signal.alarm(120)
+        import pylog.__main__
+    """
+    small = {"rotate_size": "8KB", "rotate_count": 1}
+    job.run(counting(0, 1), **small)
+    exporter = job.start(code, env=ENV, level="")
+    assert "cannot send" in exporter.stderr.readline()
+    job.run(counting(1, 900), **small)
+    time.sleep(0.3)  # in which it would open the new file
+    assert not has_open(exporter.pid, job.log)
+    closed.open()
+    assert any("records may be missing" in told for told in exporter.stderr)
 
 
 def has_open(pid, path):
