@@ -22,7 +22,7 @@ SCRATCH = "scratch"  # what a command writes in this folder is removed before th
 GIGABYTE_STEPS = 21_500
 PROFILED_STEPS = 500
 # Words can be searched for before a line is parsed. The last pattern has none.
-PATTERNS = ["aten::sum", "aten::su[mb]|unfinished", "(?i)ATEN::SUM"]
+PATTERNS = ["aten::sum", "(?i)aten::su[mb]|unfinished", "[s][u][m]"]
 
 TRAINING = """
 import sys, time, torch

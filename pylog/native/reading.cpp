@@ -131,25 +131,34 @@ std::tuple<std::size_t, std::size_t, bool> survey_lines(std::string_view text) {
 }
 
 /// Leaves out the lines that lack all of `words` and begin as records do, and counts them. Other
-/// programs' lines stay, to be counted as skipped.
+/// programs' lines stay, to be counted as skipped. With `any_case`, the words are in lower case.
 std::tuple<py::bytes, std::size_t> lines_worth_parsing(std::string_view text,
-                                                       const std::vector<std::string>& words) {
-  const char* const end = text.data() + text.size();
-  const auto find = [&](const std::string& word, const char* from) {
+                                                       const std::vector<std::string>& words,
+                                                       bool any_case) {
+  std::string lowered(any_case ? text : "");
+  for (char& each : lowered)
+    each = each >= 'A' && each <= 'Z' ? static_cast<char>(each | ' ') : each;
+  const std::string_view searched = any_case ? lowered : text;
+  const auto find = [&](const std::string& word, std::size_t from) {
+    from = std::min(searched.find(word[0], from), searched.size());  // quicker, for a short word
     const void* found =
-        ::memmem(from, static_cast<std::size_t>(end - from), word.data(), word.size());
-    return found != nullptr ? static_cast<const char*>(found) : end;
+        ::memmem(searched.data() + from, searched.size() - from, word.data(), word.size());
+    return found != nullptr
+               ? static_cast<std::size_t>(static_cast<const char*>(found) - searched.data())
+               : searched.size();
   };
+  std::vector<std::size_t> next(words.size());  // where each word comes
+  std::ranges::transform(words, next.begin(), [&](const auto& word) { return find(word, 0); });
   std::string kept;
   std::size_t left_out = 0;
-  std::vector<const char*> next(words.size());  // where each word comes; null if not yet sought
+  std::size_t end = 0;
   for_each_line(text, [&](std::string_view line) {
+    end += line.size();
     bool has_word = false;
     for (std::size_t index = 0; index < words.size(); ++index) {
-      if (next[index] == nullptr) next[index] = find(words[index], line.data());
-      if (next[index] >= line.data() + line.size()) continue;
+      if (next[index] >= end) continue;
       has_word = true;
-      next[index] = nullptr;
+      next[index] = find(words[index], end);
     }
     if (has_word || !(begins_as_text_record(line) || line.starts_with(R"({"time":")"))) {
       kept += line;

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from pylog._core import native
+from pylog.reader.words import Words
 
 _SMALL_BUFFER = 250_000  # fits in one of the blocks of memory that DuckDB uses again
 _SAMPLE_SIZE = 4096
@@ -61,7 +62,7 @@ class Stage:
     They are used again and filled from small parts: fresh pages would cost more than the copy.
     """
 
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, words: Words) -> None:
         self._words = words
         self._unused: list[int] = []
 
@@ -73,8 +74,8 @@ class Stage:
             if b"\r" in part:  # from Windows or a progress bar: a record has none of its own
                 part = part.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             sample += part[: _SAMPLE_SIZE - len(sample)]
-            if self._words and not block.begins_log:
-                part, count = native.lines_worth_parsing(part, self._words)
+            if self._words.texts and not block.begins_log:
+                part, count = native.lines_worth_parsing(part, *self._words)
                 left_out += count
             count, longest_here, plain_here = native.survey_lines(part)
             staged += count

@@ -13,20 +13,13 @@ from pylog._levels import LevelLike
 from pylog._record import to_bytes
 from pylog.reader import ReadError
 from pylog.reader.database import literal
+from pylog.reader.words import Words, words_of
 
 _SECOND = 1e6
 _MICROSECONDS_IN = {"ns": 1e-3, "us": 1, "µs": 1, "μs": 1, "ms": 1e3, "s": _SECOND}
 _MICROSECONDS_IN |= {"m": 60 * _SECOND, "min": 60 * _SECOND, "h": 3600 * _SECOND}
 _MICROSECONDS_IN |= {"d": 24 * 3600 * _SECOND}
 _DURATION = re.compile(rf"(\d+\.?\d*|\.\d+) *({'|'.join(_MICROSECONDS_IN)})")
-_MOST_WORDS = 8  # each takes a search of its own
-# Of a regular expression: a character that is never escaped in a log, or another simple thing.
-_PIECE = re.compile(
-    r"""\| | (?: (?P<plain>[\w :,=-]) | [.^$"'/] | \\[bBdDsSwW\W] | \[\^?[^][\\^]+\]
-          | \( (?!\?) [^][()\\]* \) )
-        (?P<repeat>(?: [*+?] | \{[0-9]+,?[0-9]*\} )*)""",
-    re.ASCII | re.VERBOSE,
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,13 +51,12 @@ class Filters:
     def takes_rank(self, rank: int) -> bool:
         return native.selects_rank(os.fsencode(str(self.rank)), rank)
 
-    def plain_words(self) -> list[str]:
-        """Each selected line holds one of these as it is. Empty if no such are known."""
-        if words := _words_of(self.grep or ""):
+    def plain_words(self) -> Words:
+        if (words := words_of(self.grep or "")).texts:
             return words
         if self.event is not None:
-            return ['"event"']
-        return [] if self.slower_than is None else ['_us"']
+            return Words(['"event"'])
+        return Words([] if self.slower_than is None else ['_us"'])
 
     def condition(self) -> str:
         """In SQL, the filters other than those two, which the core decides."""
@@ -90,17 +82,6 @@ class Filters:
             )
             terms.append(f"({' OR '.join(slower)})")
         return " AND ".join(terms)
-
-
-def _words_of(pattern: str) -> list[str]:
-    """The longest that is sure in each alternative. What is not understood here gives none."""
-    words, word, end = [""], "", 0
-    while piece := _PIECE.match(pattern, end):
-        words += [""] * (piece[0] == "|")
-        word = word + piece["plain"] if piece["plain"] and not piece["repeat"] else ""
-        words[-1] = max(words[-1], word, key=len)
-        end = piece.end()
-    return words if end == len(pattern) and all(words) and len(words) <= _MOST_WORDS else []
 
 
 def _microseconds(duration: str) -> float | None:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import pylog as library
 from pylog.reader.database import literal
-from pylog.reader.filters import Filters
+from pylog.reader.words import words_of
 from support import records
 from support.reading import cat, line, operator, pylog, stats
 
@@ -155,9 +155,16 @@ def test_a_plain_word_selects_as_the_same_pattern_does(job, monkeypatch, format)
     job.run(code, format=format)
     lines = job.log.read_bytes().splitlines(keepends=True)
     lines[4000:4000] = [b"another program: step 7\n", b"[rank0]: " + lines[15]]
+    lines[5001] = lines[5001].replace(b"step ", "\u017ftEp 7".encode())
     job.log.write_bytes(b"".join(lines))
     monkeypatch.setattr("pylog.reader.reading.BLOCK_SIZE", 64 << 10)
-    for word, count in (("step 7", 112), ("x 69", 42), ("INFO", 1), ("nowhere|x 6[9]", 42)):
+    for word, count in (
+        ("step 7", 112),
+        ("x 69", 42),
+        ("INFO", 1),
+        ("nowhere|x 6[9]", 42),
+        ("(?i)STEP 7|info", 114),
+    ):
         plain, pattern = (library.read(job.log, grep=grep) for grep in (word, f"(?:{word})"))
         found = list(plain)
         assert (found, plain.skipped) == (list(pattern), pattern.skipped)
@@ -171,9 +178,11 @@ TEXTS = ["".join(text) for size in range(5) for text in itertools.product("ab1A|
 
 @given(pattern=st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join))
 def test_no_match_lacks_the_words_that_lines_are_searched_for(pattern):
-    if words := Filters(grep=pattern).plain_words():
+    words, any_case = words_of(pattern)
+    if words:
         query = f"""SELECT text FROM unnest(string_split('{" ".join(TEXTS)}', ' ')) AS texts(text)
                     WHERE regexp_matches(text, {literal(pattern)})"""
         with contextlib.suppress(duckdb.InvalidInputException):  # it is no pattern
             matches = duckdb.sql(query).fetchall()
-            assert all(any(word in text for word in words) for (text,) in matches)
+            texts = (text.lower() if any_case else text for (text,) in matches)
+            assert all(any(word in text for word in words) for text in texts)
