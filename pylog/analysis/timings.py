@@ -3,25 +3,30 @@
 import json
 from typing import Any
 
-from pylog.analysis.columns import Kind, Scopes
+import numpy
+
+from pylog.analysis.columns import NAME, STEP_NS, Kind, Scopes
 from pylog.analysis.growing import GrowingTable
 from pylog.reader.database import Connection, query
 
-_NAME = f"CASE kind WHEN {Kind.EVENT} THEN event ELSE message END"
-_STEP = f"{Kind.STEP}, origin, event, fields->>'step'"
+_ANY_LABEL = f"CASE kind WHEN {Kind.EVENT} THEN hash(origin, fields->>'event') ELSE label END"
+_STEP = f"{Kind.STEP}, origin, fields->>'event', fields->>'step'"
 
 
 def timing_columns(by_shape: bool) -> str:
-    """Records with the same `label` are counted together."""
-    inputs = "fields->'inputs'" if by_shape else "NULL"
-    return f"""CASE WHEN prefix(origin, 'OPS') THEN {inputs} END::TEXT AS shape,
-        CASE WHEN ns IS NOT NULL THEN hash(kind, origin, {_NAME}, shape) END AS label"""
+    """Records with the same `label` are counted together. An event's is made later."""
+    if not by_shape:
+        return "hash(kind, origin_key, message) AS label"
+    shape = "CASE WHEN has_fields AND prefix(origin, 'OPS') THEN fields->'inputs' END::TEXT"
+    return f"{shape} AS shape, hash(kind, origin_key, message, shape) AS label"
 
 
 class Timings:
-    def __init__(self, database: Connection) -> None:
+    def __init__(self, database: Connection, by_shape: bool) -> None:
         self._database = database
+        self._shape = "shape" if by_shape else "NULL"
         self._scopes = Scopes(database)
+        self._named: set[int] = set()
         self._names = GrowingTable(
             database,
             "names",
@@ -39,18 +44,24 @@ class Timings:
         )
 
     def add(self, table: str, kinds: set[Kind]) -> None:
-        self._scopes.place(table, "label")
+        label = _ANY_LABEL if Kind.EVENT in kinds else "label"
+        labels = set(numpy.unique(self._scopes.place(table, label)).tolist())
         self._timings.insert("SELECT label, ns, calls, total, self FROM placed")
-        self._names.insert(f"""
-            SELECT label, kind, origin, {_NAME}, shape FROM {table} WHERE rowid IN (
-                SELECT min(rowid) FROM {table} WHERE ns IS NOT NULL GROUP BY label)""")
+        if Kind.REPORT in kinds or not labels <= self._named:
+            self._named |= labels
+            self._names.insert(f"""
+                SELECT {label}, kind, origin, {NAME}, {self._shape} FROM {table} WHERE rowid IN (
+                    SELECT min(rowid) FROM {table} WHERE ns IS NOT NULL GROUP BY {label})""")
         if Kind.EVENT in kinds:
-            steps = f"FROM {table} WHERE kind = {Kind.EVENT} AND step_ns IS NOT NULL"
+            steps = f"""FROM (SELECT *, {STEP_NS} AS step_ns FROM {table}
+                              WHERE kind = {Kind.EVENT}) WHERE step_ns IS NOT NULL"""
             self._timings.insert(f"SELECT hash({_STEP}), step_ns, 1, step_ns, step_ns {steps}")
             self._names.insert(f"SELECT DISTINCT hash({_STEP}), {_STEP} {steps}")
 
     def result(self) -> dict[str, list[dict[str, Any]]]:
         self._names.condense()
+        if self._timings.was_condensed:  # or the figures would depend on where that happened
+            self._timings.condense()
         found: dict[Kind, list[dict[str, Any]]] = {Kind.OPERATOR: [], Kind.PASS: []}
         events: dict[tuple[str, str], dict[str, Any]] = {}
         for row in self._figures():

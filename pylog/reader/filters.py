@@ -13,6 +13,7 @@ from pylog._levels import LevelLike
 from pylog._record import to_bytes
 from pylog.reader import ReadError
 from pylog.reader.database import literal
+from pylog.reader.words import Words, words_of
 
 _SECOND = 1e6
 _MICROSECONDS_IN = {"ns": 1e-3, "us": 1, "µs": 1, "μs": 1, "ms": 1e3, "s": _SECOND}
@@ -50,15 +51,16 @@ class Filters:
     def takes_rank(self, rank: int) -> bool:
         return native.selects_rank(os.fsencode(str(self.rank)), rank)
 
-    def plain_word(self) -> str | None:
-        """Text that every selected line holds as it is, since nothing in it is ever escaped."""
-        return self.grep if self.grep and re.fullmatch(r"[\w :,=-]+", self.grep, re.ASCII) else None
+    def plain_words(self) -> Words:
+        if (words := words_of(self.grep or "")).texts:
+            return words
+        if self.event is not None:
+            return Words(['"event"'])
+        return Words([] if self.slower_than is None else ['_us"'])
 
     def condition(self) -> str:
         """In SQL, the filters other than those two, which the core decides."""
         terms = ["true"]
-        if self.event is not None:
-            terms.append(f"event = {literal(self.event)}")
         if self.since is not None:
             terms.append(_time_condition(">=", str(self.since).strip()))
         if self.until is not None:
@@ -68,10 +70,17 @@ class Filters:
             terms.append(
                 f"(regexp_matches(message, {pattern}) OR regexp_matches(fields, {pattern}))"
             )
+        if self.event is not None:
+            terms.append(f"try(fields->>'event') = {literal(self.event)}")
         if self.slower_than is not None:
             if (limit := _microseconds(self.slower_than)) is None:
                 raise ReadError(f"{self.slower_than!r} is not a duration such as 50us, 2ms or 1.5s")
-            terms.append(f"greatest(dur_us, step_us) > {limit}")
+            slower = (
+                f"""CASE WHEN contains(fields, '"{name}"')
+                    THEN try((fields->>'{name}')::DOUBLE) > {limit} END"""
+                for name in ("dur_us", "step_us")
+            )
+            terms.append(f"({' OR '.join(slower)})")
         return " AND ".join(terms)
 
 
