@@ -48,6 +48,7 @@ bench: $(INSTALLED) $(VENV)/dev.done $(VENV)/bench.done build/quill
 	python benchmarks/torch_overhead.py
 	python benchmarks/reader_follow.py
 	python benchmarks/reader_speed.py
+	python benchmarks/reader_export.py
 	$(if $(HAS_RUNTIME),python benchmarks/runtime_overhead.py)
 
 clean:

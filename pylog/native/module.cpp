@@ -115,4 +115,5 @@ PYBIND11_MODULE(_native, module) {
   module.def("unwritten_lines", look_up<logcore::unwritten_lines>);
   module.def("running_lines", look_up<logcore::running_lines>);
   bind_reading(module);
+  bind_nesting(module);
 }

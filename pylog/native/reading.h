@@ -6,5 +6,6 @@
 namespace pylog {
 
 void bind_reading(pybind11::module_& module);
+void bind_nesting(pybind11::module_& module);
 
 }  // namespace pylog

@@ -98,6 +98,6 @@ class Stage:
         )
 
     def _new_file(self) -> int:
-        file = os.memfd_create("pylog")
+        file = native.memory_file()
         weakref.finalize(self, os.close, file)
         return file

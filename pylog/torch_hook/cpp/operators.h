@@ -71,6 +71,9 @@ class Operator final : public Call {
 
   void end(const at::RecordFunction& function) override {
     if (is_stopping_early()) scope_.excuse();
+    if (outer_logging && this_thread.logging.count() > 0) {
+      scope_.add({logcore::field("log_us", this_thread.logging)});
+    }
     scope_.end();
     if (nan_check_) nan_check_->end(function, channel_of(function.name()));
   }
@@ -138,14 +141,26 @@ inline std::unique_ptr<Call> begin_call(const at::RecordFunction& function) {
   return std::make_unique<Operator>(function, name, channel, level, thread);
 }
 
+/// A record is written after its clock has stopped, so that time would count as the parent's own.
+/// It can be long: waking the writer may cost the thread its turn on the core.
+inline void end_call(Call& call, const at::RecordFunction& function) {
+  if (!call.outer_logging) return call.end(function);
+  const auto start = std::chrono::steady_clock::now();
+  call.end(function);
+  this_thread.logging = *call.outer_logging + (std::chrono::steady_clock::now() - start);
+}
+
 inline at::RecordFunctionCallback make_callback() {
   const auto begin = [](const at::RecordFunction& function) {
-    std::unique_ptr<at::ObserverContext> call;
+    std::unique_ptr<Call> call;
     quietly([&] { call = begin_call(function); });
-    return call;
+    if (call && !function.isAsync() && logcore::any_enabled(logcore::Level::debug)) {
+      call->outer_logging = std::exchange(this_thread.logging, {});
+    }
+    return std::unique_ptr<at::ObserverContext>(std::move(call));
   };
   const auto end = [](const at::RecordFunction& function, at::ObserverContext* call) {
-    if (call != nullptr) quietly([&] { static_cast<Call*>(call)->end(function); });
+    if (call != nullptr) quietly([&] { end_call(*static_cast<Call*>(call), function); });
   };
   using enum at::RecordScope;
   return at::RecordFunctionCallback(begin, end)

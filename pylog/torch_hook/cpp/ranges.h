@@ -80,6 +80,9 @@ class Range final : public Call {
   void end(const at::RecordFunction& /*function*/) override {
     entry_->ended.store(true, std::memory_order_release);
     if (!timed_) return;
+    if (outer_logging && this_thread.logging.count() > 0) {
+      timed_->fields.add({logcore::field("log_us", this_thread.logging)});
+    }
     const std::array duration{
         logcore::field("dur_us", std::chrono::steady_clock::now() - timed_->start)};
     logcore::Content content(timed_->name, duration);

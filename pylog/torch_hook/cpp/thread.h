@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <exception>
 
@@ -26,11 +27,12 @@ class Name {
 
 /// Has no destructor, since tensors are still freed while a thread ends.
 struct Thread {
-  Name outermost;                // the running operator; empty if there is none
-  bool compiling = false;        // in torch.compile, whose operators only trace
-  bool faking = false;           // in an operator on fake tensors
-  bool has_ranges = false;       // perhaps; it saves looking for them
-  bool checking_values = false;  // the NaN check's own tensors are not the program's
+  Name outermost;                      // the running operator; empty if there is none
+  bool compiling = false;              // in torch.compile, whose operators only trace
+  bool faking = false;                 // in an operator on fake tensors
+  bool has_ranges = false;             // perhaps; it saves looking for them
+  bool checking_values = false;        // the NaN check's own tensors are not the program's
+  std::chrono::nanoseconds logging{};  // spent on the records of the running call's children
 
   bool in_operator() const { return !outermost.view().empty(); }
 };
