@@ -24,6 +24,9 @@ target_link_libraries(xpurt PRIVATE logcore::logcore intel_libraries)
 set_target_properties(xpurt PROPERTIES INSTALL_RPATH "$ORIGIN/../../pylog/lib;$ORIGIN/../../../..")
 target_link_options(xpurt PRIVATE LINKER:--disable-new-dtags LINKER:-z,nodelete)
 
+include(cmake/tbb.cmake)
+include(cmake/mkl.cmake)
+
 # Each file of python/ is one extension module of the package.
 file(GLOB bindings CONFIGURE_DEPENDS python/*.cpp)
 foreach(binding ${bindings})

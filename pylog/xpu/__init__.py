@@ -22,15 +22,21 @@ from pylog._settings import (
 )
 
 __all__ = [
+    "DeviceProperties",
+    "FP32MathMode",
+    "Stream",
     "Tensor",
     "abs",
     "add",
     "avg_pool2d",
     "batch_norm",
     "conv2d",
+    "device_count",
     "empty_cache",
     "from_numpy",
     "get_device_name",
+    "get_device_properties",
+    "get_fp32_math_mode",
     "get_log_component",
     "get_log_level",
     "get_log_output_file_path",
@@ -42,6 +48,7 @@ __all__ = [
     "memory_allocated",
     "memory_reserved",
     "relu",
+    "set_fp32_math_mode",
     "set_log_component",
     "set_log_level",
     "set_log_output_file_path",
@@ -49,6 +56,7 @@ __all__ = [
     "set_log_split_file_size",
     "set_memory_cap",
     "softmax",
+    "stream",
     "synchronize",
 ]
 
@@ -64,23 +72,31 @@ def __dir__() -> list[str]:
 
 if TYPE_CHECKING:
     from xpurt._native import (
+        DeviceProperties,
+        FP32MathMode,
+        Stream,
         Tensor,
         abs,
         add,
         avg_pool2d,
         batch_norm,
         conv2d,
+        device_count,
         empty_cache,
         from_numpy,
         get_device_name,
+        get_device_properties,
+        get_fp32_math_mode,
         get_memory_cap,
         matmul,
         max_pool2d,
         memory_allocated,
         memory_reserved,
         relu,
+        set_fp32_math_mode,
         set_memory_cap,
         softmax,
+        stream,
         synchronize,
     )
 else:

@@ -19,27 +19,50 @@ std::size_t block_size(std::size_t bytes) {
 
 }  // namespace
 
-Allocator::Allocator(Queue& queue) : queue_(queue) { set_cap(std::nullopt); }
+Allocator::Allocator(Streams& streams) : streams_(streams) { set_cap(std::nullopt); }
 
-std::shared_ptr<void> Allocator::allocate(std::size_t bytes) {
+Buffer Allocator::allocate(std::size_t bytes) {
   if (bytes == 0) return nullptr;
+  const Queue& queue = Queue::current();
+  const char* stream = queue.label().c_str();
   std::unique_lock lock(mutex_);
-  void* block = take_block(block_size(bytes));
-  if (block == nullptr) block = take_block_after_emptying_cache(bytes);
+  std::unique_ptr<Block> block = take_block(block_size(bytes), queue);
+  if (block == nullptr) block = take_block_after_emptying_cache(bytes, queue);
   live_ += bytes;
-  IPEX_INFO_LOG("MEMORY", "", "alloc", field("bytes", bytes), field("ptr", block),
-                field("device", kDeviceLabel), field("live", live()));
+  IPEX_INFO_LOG("MEMORY", "", "alloc", field("bytes", bytes), field("ptr", block->address),
+                field("device", kDeviceLabel), field("stream", stream), field("live", live()));
   lock.unlock();
-  return {block, [this, bytes](void* freed) { free(freed, bytes); }};
+  return {block.release(), [this, bytes, stream](Block* freed) { free(freed, bytes, stream); }};
 }
 
-void Allocator::free(void* block, std::size_t bytes) noexcept {
+void Allocator::free(Block* block, std::size_t bytes, const char* stream) noexcept {
   if (in_forked_child()) return;
   const std::lock_guard lock(mutex_);
-  cache_.emplace(block_size(bytes), block);
+  if (block->copied) copies_.erase(block);
+  block->copied.store(false, std::memory_order_relaxed);
+  block->exposed.store(false, std::memory_order_relaxed);
+  cache_[block_size(bytes)].emplace_back(block);
   live_ -= bytes;
-  IPEX_INFO_LOG("MEMORY", "", "free", field("bytes", bytes), field("ptr", block),
-                field("device", kDeviceLabel), field("live", live()));
+  IPEX_INFO_LOG("MEMORY", "", "free", field("bytes", bytes), field("ptr", block->address),
+                field("device", kDeviceLabel), field("stream", stream), field("live", live()));
+}
+
+void Allocator::keep_copy(Block& source, CopyKey key, Buffer copy) {
+  const std::lock_guard lock(mutex_);
+  if (source.exposed || find_copy(source, key.first, key.second) != nullptr) return;
+  source.copied = true;
+  copies_.emplace(&source, std::pair(std::move(key), std::move(copy)));
+}
+
+Buffer Allocator::find_copy(const Block& source, const dnnl::memory::desc& from,
+                            const dnnl::memory::desc& to) {
+  if (source.exposed) return nullptr;
+  const std::lock_guard lock(mutex_);
+  for (auto [each, end] = copies_.equal_range(&source); each != end; ++each) {
+    const auto& [key, copy] = each->second;
+    if (key.first == from && key.second == to) return copy;
+  }
+  return nullptr;
 }
 
 void Allocator::empty_cache() {
@@ -49,25 +72,42 @@ void Allocator::empty_cache() {
 
 void Allocator::set_cap(std::optional<std::size_t> bytes) {
   const std::lock_guard lock(mutex_);
-  const sycl::device device = queue_.native().get_device();
+  const sycl::device device = streams_.default_queue().native().get_device();
   cap_ = bytes.value_or(device.get_info<sycl::info::device::global_mem_size>());
   logcore::announce("memory", "memory_cap", {field("device", kDeviceLabel), field("cap", cap())});
 }
 
-void* Allocator::take_block(std::size_t size) {
+// A block that another stream still uses would hold this one up, so it is left for later.
+std::unique_ptr<Block> Allocator::take_cached_block(std::size_t size, const Queue& queue) {
+  const auto sized = cache_.find(size);
+  if (sized == cache_.end()) return nullptr;
+  auto& blocks = sized->second;
+  const auto ready = std::find_if(blocks.rbegin(), blocks.rend(),
+                                  [&](const auto& block) { return queue.follows(*block); });
+  if (ready == blocks.rend()) return nullptr;
+  std::unique_ptr<Block> block = std::move(*ready);
+  blocks.erase(std::next(ready).base());
+  return block;
+}
+
+std::unique_ptr<Block> Allocator::take_block(std::size_t size, const Queue& queue) {
   // Blocks cached before the cap was lowered must not get round it.
   if (reserved_ > cap_) return nullptr;
-  if (const auto cached = cache_.extract(size)) return cached.mapped();
+  if (auto cached = take_cached_block(size, queue)) return cached;
+  for (Queue* each : streams_.all()) each->retire_finished();
+  if (auto cached = take_cached_block(size, queue)) return cached;
   if (size > cap_ - reserved_) return nullptr;
-  void* block = sycl::malloc_device(size, queue_.native());
-  if (block == nullptr) return nullptr;
+  auto block = std::make_unique<Block>();
+  block->address = sycl::malloc_device(size, streams_.default_queue().native());
+  if (block->address == nullptr) return nullptr;
   reserved_ += size;
-  IPEX_DEBUG_LOG("MEMORY", "cache", "reserve", field("bytes", size), field("ptr", block),
+  IPEX_DEBUG_LOG("MEMORY", "cache", "reserve", field("bytes", size), field("ptr", block->address),
                  field("device", kDeviceLabel), field("reserved", reserved()));
   return block;
 }
 
-void* Allocator::take_block_after_emptying_cache(std::size_t bytes) {
+std::unique_ptr<Block> Allocator::take_block_after_emptying_cache(std::size_t bytes,
+                                                                  const Queue& queue) {
   const auto report = [&](logcore::Level level, const char* message) {
     logcore::write(logcore::channel("MEMORY"), level,
                    {message,
@@ -76,7 +116,7 @@ void* Allocator::take_block_after_emptying_cache(std::size_t bytes) {
   };
   report(logcore::Level::warn, "retry");
   release_cached_blocks();
-  if (void* block = take_block(block_size(bytes))) return block;
+  if (auto block = take_block(block_size(bytes), queue)) return block;
   report(logcore::Level::err, "out_of_memory");
   throw OutOfMemory(fmt::format(
       "out of memory on {}: {} bytes need a block of {}, with {} reserved and a cap of {}",
@@ -84,13 +124,13 @@ void* Allocator::take_block_after_emptying_cache(std::size_t bytes) {
 }
 
 void Allocator::release_cached_blocks() {
+  copies_.clear();
   // Work in flight may still use a cached block.
-  if (!cache_.empty()) queue_.wait_for_all();
+  if (!cache_.empty()) streams_.wait_for_all();
   const std::size_t before = reserved_;
-  while (!cache_.empty()) {
-    const auto cached = cache_.extract(cache_.begin());
-    sycl::free(cached.mapped(), queue_.native());
-    reserved_ -= cached.key();
+  for (const auto& [size, blocks] : std::exchange(cache_, {})) {
+    for (const auto& block : blocks) sycl::free(block->address, streams_.default_queue().native());
+    reserved_ -= size * blocks.size();
   }
   IPEX_INFO_LOG("MEMORY", "cache", "empty_cache", field("bytes", before - reserved()),
                 field("device", kDeviceLabel), field("live", live()),

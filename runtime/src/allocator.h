@@ -6,37 +6,60 @@
 #include <mutex>
 #include <optional>
 
-#include "queue.h"
+#include "streams.h"
 
 namespace xpurt {
 
-/// Thread-safe. A freed block may be handed out again at once: the queue is in order, so the new
-/// owner's work runs after the old one's.
+/// Untyped device memory. Name it among a launch's reads or writes.
+struct Block : Usage {
+  void* address = nullptr;
+  /// Its address has been given to a caller, whose writes we would not see.
+  std::atomic<bool> exposed{false};
+  /// Whether the allocator may hold copies of it.
+  std::atomic<bool> copied{false};
+};
+
+/// Dropping the last one frees the block, which is safe while launches that named it still run.
+using Buffer = std::shared_ptr<Block>;
+
+/// Thread-safe. The caller holds a DeviceUse, except to drop a Buffer.
 class Allocator {
  public:
-  explicit Allocator(Queue& queue);
+  explicit Allocator(Streams& streams);
 
-  /// Null for no bytes. If there is no room it empties the cache and tries once more, then
-  /// throws OutOfMemory.
-  std::shared_ptr<void> allocate(std::size_t bytes);
+  /// Null for no bytes. Work submitted to the current stream may use the block at once. If there
+  /// is no room it empties the cache and tries once more, then throws OutOfMemory.
+  Buffer allocate(std::size_t bytes);
   void empty_cache();
   void set_cap(std::optional<std::size_t> bytes);
+
+  /// Keeps `source`'s values in another layout, until it is freed or the cache is emptied. `key`
+  /// tells one layout from another.
+  using CopyKey = std::pair<dnnl::memory::desc, dnnl::memory::desc>;
+  void keep_copy(Block& source, CopyKey key, Buffer copy);
+  /// Null if there is none.
+  Buffer find_copy(const Block& source, const dnnl::memory::desc& from,
+                   const dnnl::memory::desc& to);
 
   std::size_t live() const noexcept { return live_; }
   std::size_t reserved() const noexcept { return reserved_; }
   std::size_t cap() const noexcept { return cap_; }
 
  private:
-  void free(void* block, std::size_t bytes) noexcept;
+  void free(Block* block, std::size_t bytes, const char* stream) noexcept;
 
   // These need the lock.
-  void* take_block(std::size_t size);
-  void* take_block_after_emptying_cache(std::size_t bytes);
+  std::unique_ptr<Block> take_block(std::size_t size, const Queue& queue);
+  std::unique_ptr<Block> take_cached_block(std::size_t size, const Queue& queue);
+  std::unique_ptr<Block> take_block_after_emptying_cache(std::size_t bytes, const Queue& queue);
   void release_cached_blocks();
 
-  Queue& queue_;
-  std::mutex mutex_;  // also held while logging, so that `live` adds up from record to record
-  std::multimap<std::size_t, void*> cache_;
+  Streams& streams_;
+  // Also held while logging, so that `live` adds up from record to record. Recursive, because
+  // freeing a block frees its copies.
+  std::recursive_mutex mutex_;
+  std::map<std::size_t, std::vector<std::unique_ptr<Block>>> cache_;  // by size, the newest last
+  std::multimap<const Block*, std::pair<CopyKey, Buffer>> copies_;
   std::atomic<std::size_t> live_{0};
   std::atomic<std::size_t> reserved_{0};
   std::atomic<std::size_t> cap_{0};

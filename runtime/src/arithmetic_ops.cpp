@@ -1,10 +1,9 @@
-// The oneDNN operators that have no sliding window.
+// The oneDNN operators that have no sliding window, but for matmul.
 #include <xpurt/ops.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "device.h"
 #include "primitive.h"
 #include "shape.h"
 
@@ -19,42 +18,11 @@ std::int64_t bits_of(float value) {
   return bits;
 }
 
-void fill_with_zeros(Operator& op, const Tensor& tensor) {
-  Device::get().queue.launch(op, [&](sycl::queue& queue) {
-    return queue.fill(tensor.data(), 0.0F, static_cast<std::size_t>(tensor.size()));
-  });
-}
-
-/// The operands and the result of a matmul, as batches of matrices of one rank.
-struct MatmulShapes {
-  MatmulShapes(Shape given_left, Shape given_right)
-      : left(std::move(given_left)), right(std::move(given_right)) {
-    require(!left.empty() && !right.empty(), "a scalar cannot be an operand");
-    const bool has_rows = left.size() > 1;
-    const bool has_columns = right.size() > 1;
-    if (!has_columns) right.push_back(1);
-    const std::size_t rank = std::max(left.size(), right.size());
-    left = with_rank(left, rank);
-    right = with_rank(right, rank);
-    require(left[rank - 1] == right[rank - 2], "the inner dimensions differ");
-
-    product = broadcast(Shape(left.begin(), left.end() - 2), Shape(right.begin(), right.end() - 2));
-    result = product;
-    product.insert(product.end(), {left[rank - 2], right[rank - 1]});
-    if (has_rows) result.push_back(left[rank - 2]);
-    if (has_columns) result.push_back(right[rank - 1]);
-  }
-
-  Shape left;
-  Shape right;
-  Shape product;
-  Shape result;  // the product without the dimensions that a vector lacks
-};
-
 }  // namespace
 
 Tensor relu(const Tensor& input) {
-  return Operator::run(Library::dnnl, "relu", {&input.shape()}, [&](Operator& op) {
+  return Operator::run(Library::dnnl, "relu", {input}, [&](Operator& op) {
+    op.require_float32();
     Tensor output(input.shape());
     if (output.size() == 0) return output;
     launch_primitive(op, {}, {{DNNL_ARG_SRC, &input}, {DNNL_ARG_DST, &output}},
@@ -69,7 +37,8 @@ Tensor relu(const Tensor& input) {
 }
 
 Tensor add(const Tensor& left, const Tensor& right) {
-  return Operator::run(Library::dnnl, "add", {&left.shape(), &right.shape()}, [&](Operator& op) {
+  return Operator::run(Library::dnnl, "add", {left, right}, [&](Operator& op) {
+    op.require_float32();
     Tensor output(broadcast(left.shape(), right.shape()));
     if (output.size() == 0) return output;
     // oneDNN's fast kernels broadcast only their second operand.
@@ -87,27 +56,9 @@ Tensor add(const Tensor& left, const Tensor& right) {
   });
 }
 
-Tensor matmul(const Tensor& left, const Tensor& right) {
-  return Operator::run(Library::dnnl, "matmul", {&left.shape(), &right.shape()}, [&](Operator& op) {
-    const MatmulShapes shapes(left.shape(), right.shape());
-    Tensor output(shapes.result);
-    if (output.size() == 0) return output;
-    if (left.size() == 0) {
-      fill_with_zeros(op, output);  // each element is a sum of no terms
-      return output;
-    }
-    launch_primitive(
-        op, {}, {{DNNL_ARG_SRC, &left}, {DNNL_ARG_WEIGHTS, &right}, {DNNL_ARG_DST, &output}},
-        [&](const auto& engine, const auto& attributes) {
-          return dnnl::matmul::primitive_desc(engine, dense(shapes.left), dense(shapes.right),
-                                              dense(shapes.product), attributes);
-        });
-    return output;
-  });
-}
-
 Tensor softmax(const Tensor& input, std::int64_t dim) {
-  return Operator::run(Library::dnnl, "softmax", {&input.shape()}, [&](Operator& op) {
+  return Operator::run(Library::dnnl, "softmax", {input}, [&](Operator& op) {
+    op.require_float32();
     const auto rank = static_cast<std::int64_t>(input.shape().size());
     require(-rank <= dim && dim < rank, "dim is out of range");
     const std::int64_t axis = dim < 0 ? dim + rank : dim;
@@ -127,6 +78,7 @@ Tensor softmax(const Tensor& input, std::int64_t dim) {
 Tensor batch_norm(const Tensor& input, const Tensor& mean, const Tensor& variance,
                   const Tensor& weight, const Tensor& bias, float eps) {
   const auto body = [&](Operator& op) {
+    op.require_float32();
     require(input.shape().size() >= 2, "the input must be [N,C,...]");
     const Shape channels{input.shape()[1]};
     for (const Tensor* parameter : {&mean, &variance, &weight, &bias}) {
@@ -152,9 +104,7 @@ Tensor batch_norm(const Tensor& input, const Tensor& mean, const Tensor& varianc
                      });
     return output;
   };
-  return Operator::run(
-      Library::dnnl, "batch_norm",
-      {&input.shape(), &mean.shape(), &variance.shape(), &weight.shape(), &bias.shape()}, body);
+  return Operator::run(Library::dnnl, "batch_norm", {input, mean, variance, weight, bias}, body);
 }
 
 }  // namespace xpurt

@@ -1,10 +1,10 @@
 // The chosen device and everything that belongs to it.
 #pragma once
 
-#include <oneapi/dnnl/dnnl_sycl.hpp>
+#include <xpurt/device.h>
 
 #include "allocator.h"
-#include "queue.h"
+#include "streams.h"
 
 namespace xpurt {
 
@@ -17,10 +17,13 @@ struct Device {
 
   sycl::device device;
   sycl::context context;
-  Queue queue;
-  Allocator allocator;
+  /// For primitives and for oneDNN Graph, whose allocator callbacks are set: see graph_allocator.h.
   dnnl::engine engine;
-  dnnl::stream stream;
+  Streams streams;  // to launch, use Queue::current()
+  Allocator allocator;
 };
+
+/// For calls that are not operators. The temporary DeviceUse lasts through the caller's statement.
+inline Device& used_device(const DeviceUse& /*use*/ = {}) { return Device::get(); }
 
 }  // namespace xpurt

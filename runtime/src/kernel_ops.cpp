@@ -53,15 +53,18 @@ sycl::range<1> work_items(std::uint64_t size) {
 }  // namespace
 
 Tensor abs(const Tensor& input) {
-  return Operator::run(Library::sycl, "abs", {&input.shape()}, [&](Operator& op) {
+  return Operator::run(Library::sycl, "abs", {input}, [&](Operator& op) {
+    op.require_float32();
     Tensor output(input.shape());
     if (output.size() == 0) return output;
     // Never destroyed, like the device.
     static const auto* const kernel = new sycl::kernel(build_kernel("abs", kAbsSource));
-    Device::get().queue.launch(op, [&](sycl::queue& queue) {
-      return queue.submit([&](sycl::handler& handler) {
+    Queue& queue = Queue::current();
+    queue.launch(op, {input.block()}, {output.block()}, [&](const Events& after) {
+      return queue.native().submit([&](sycl::handler& handler) {
         const auto size = static_cast<std::uint64_t>(input.size());
-        handler.set_args(input.data(), output.data(), size);
+        handler.depends_on(after);
+        handler.set_args(input.block()->address, output.block()->address, size);
         handler.parallel_for(work_items(size), *kernel);
       });
     });

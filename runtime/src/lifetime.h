@@ -16,7 +16,8 @@ class DeviceUse {
 /// Whether this process was forked from one that had used the device. Its locks may be stuck.
 bool in_forked_child() noexcept;
 
-/// Call once the device has started. `drain` runs at exit, when nobody can launch any more.
+/// Call after each step that starts more of SYCL, so that our exit handler runs before its own.
+/// `drain`, unless null, runs at exit, when nobody can launch any more.
 void drain_at_exit(void (*drain)());
 
 }  // namespace xpurt

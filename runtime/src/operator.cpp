@@ -6,23 +6,32 @@
 #include <stdexcept>
 
 namespace xpurt {
+namespace {
 
 using logcore::field;
 
+constexpr std::array kLibraryNames{"dnnl", "sycl", "mkl"};
+
 logcore::Channel ops_channel(Library library) noexcept {
-  static logcore::ChannelCache dnnl;
-  static logcore::ChannelCache sycl;
-  return library == Library::dnnl ? dnnl.get("OPS", "dnnl") : sycl.get("OPS", "sycl");
+  static std::array<logcore::ChannelCache, kLibraryNames.size()> caches;
+  const auto index = static_cast<std::size_t>(library);
+  return caches[index].get("OPS", kLibraryNames[index]);
 }
 
+}  // namespace
+
 Operator::Operator(Library library, const char* name, Inputs inputs, Kind kind)
-    : label_{library, name, {}}, inputs_(inputs) {
+    : label_{kLibraryNames[static_cast<std::size_t>(library)],
+             name,
+             {},
+             kDeviceLabel,
+             current_stream_label()},
+      inputs_(inputs) {
   const logcore::Channel channel = ops_channel(library);
   if (!channel.watched()) return;
   label_.inputs = describe_inputs();
-  scope_.begin(channel, kind == Kind::inner ? logcore::Level::debug : logcore::Level::info, name,
-               {field("inputs", label_.inputs), field("device", kDeviceLabel),
-                field("timed", kind == Kind::blocking ? "completion" : "launch")});
+  logged::begin(scope_, channel, kind == Kind::inner ? logcore::Level::debug : logcore::Level::info,
+                label_, kind == Kind::blocking ? "completion" : "launch");
   const std::vector<std::string>* stack = Caller::current_stack();
   if (stack != nullptr && kind != Kind::inner && channel.enabled(logcore::Level::debug)) {
     note({field("at", stack->front()), field("stack", *stack)});
@@ -32,20 +41,29 @@ Operator::Operator(Library library, const char* name, Inputs inputs, Kind kind)
 std::vector<std::string> Operator::describe_inputs() const {
   std::vector<std::string> described;
   described.reserve(inputs_.size());
-  for (const Shape* shape : inputs_) {
-    if (shape != nullptr) described.push_back(describe(*shape));
+  for (const auto& [shape, dtype] : inputs_) {
+    if (shape != nullptr) described.push_back(describe(*shape, dtype));
   }
   return described;
 }
 
+void Operator::require_float32() const {
+  for (const Input& input : inputs_) {
+    if (std::string_view(input.dtype) != "f32") {
+      throw DTypeError("it takes float32; only matmul takes float64");
+    }
+  }
+}
+
 void Operator::rethrow(const std::exception& error) {
   note({field("reason", error.what())});
-  std::string message = std::string(label_.name) + '(';
+  std::string message = label_.name + '(';
   for (const std::string& input : describe_inputs()) {
     message += message.back() == '(' ? input : ", " + input;
   }
   message += std::string("): ") + error.what();
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) throw OutOfMemory(message);
+  if (dynamic_cast<const DTypeError*>(&error) != nullptr) throw DTypeError(message);
   if (dynamic_cast<const std::invalid_argument*>(&error) != nullptr) {
     throw std::invalid_argument(message);
   }

@@ -1,7 +1,7 @@
 // One call of an operator, as the log and error messages see it.
 #pragma once
 
-#include <logcore/scope.h>
+#include <xpurt/logged/label.h>
 #include <xpurt/tensor.h>
 
 #include "lifetime.h"
@@ -10,8 +10,11 @@ namespace xpurt {
 
 inline constexpr const char* kDeviceLabel = "xpu:0";
 
+/// The label of the calling thread's stream. It is never freed.
+const char* current_stream_label() noexcept;
+
 /// Who does the work, and so the sub-component of OPS.
-enum class Library : std::uint8_t { dnnl, sycl };
+enum class Library : std::uint8_t { dnnl, sycl, mkl };
 
 enum class Kind : std::uint8_t {
   launch,    // returns once its work is queued, so that is all its `dur_us` covers
@@ -19,21 +22,23 @@ enum class Kind : std::uint8_t {
   blocking,  // returns once its work is done
 };
 
-/// Names a launch after its operator has returned.
-struct Label {
-  Library library;
-  const char* name;
-  std::vector<std::string> inputs;  // left empty while nothing is logged
-};
+/// An operator's input, borrowed. A null shape is an optional one that was left out.
+struct Input {
+  /// `type` is any dtype as the log names it, such as "bf16" or "i8".
+  Input(const Shape* extents, const char* type = "f32") noexcept : shape(extents), dtype(type) {}
+  Input(const Tensor& tensor) noexcept : Input(&tensor.shape(), name_of(tensor.dtype())) {}
 
-logcore::Channel ops_channel(Library library) noexcept;
+  const Shape* shape;
+  const char* dtype;
+};
 
 class Operator {
  public:
-  /// A null input is an optional one that was left out.
-  using Inputs = logcore::Span<const Shape*>;
+  /// A vector of Input converts.
+  using Inputs = logcore::Span<Input>;
 
-  /// Runs `body(operator)` in a scope. An error gets the name and the inputs in its message.
+  /// Runs `body(operator)` in a scope, holding a DeviceUse. An error gets the name and the inputs
+  /// in its message. `name` is copied.
   template <class Body>
   static auto run(Library library, const char* name, Inputs inputs, const Body& body,
                   Kind kind = Kind::launch) {
@@ -46,9 +51,11 @@ class Operator {
     }
   }
 
-  const Label& label() const noexcept { return label_; }
+  const logged::Label& label() const noexcept { return label_; }
   Inputs inputs() const noexcept { return inputs_; }
   std::vector<std::string> describe_inputs() const;
+  /// Throws DTypeError unless every input is float32.
+  void require_float32() const;
   /// Adds fields to the operator's record.
   void note(logcore::Span<logcore::Field> fields) noexcept {
     if (scope_.running()) scope_.add(fields);
@@ -58,7 +65,7 @@ class Operator {
   Operator(Library library, const char* name, Inputs inputs, Kind kind);
   [[noreturn]] void rethrow(const std::exception& error);
 
-  Label label_;
+  logged::Label label_;
   Inputs inputs_;
   logcore::Scope scope_;
 };

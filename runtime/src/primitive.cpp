@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "device.h"
+#include "math_mode.h"
 
 namespace xpurt {
 namespace {
@@ -25,12 +26,16 @@ struct Primitive {
   std::map<int, Layout> layouts;  // by role
 };
 
-/// The operator's name, then its input shapes and options.
-using Key = std::pair<std::string_view, std::vector<std::int64_t>>;
+/// The operator's name, then the math mode, its options and its input shapes.
+using Key = std::pair<std::string, std::vector<std::int64_t>>;
 
-Key make_key(const Operator& op, logcore::Span<std::int64_t> options) {
-  std::vector<std::int64_t> numbers(options.begin(), options.end());
-  for (const Shape* shape : op.inputs()) {
+Key make_key(const Operator& op, logcore::Span<std::int64_t> options, FP32MathMode mode) {
+  constexpr std::size_t kUsualSize = 32;
+  std::vector<std::int64_t> numbers;
+  numbers.reserve(kUsualSize);
+  numbers.push_back(static_cast<std::int64_t>(mode));
+  numbers.insert(numbers.end(), options.begin(), options.end());
+  for (const auto& [shape, dtype] : op.inputs()) {
     numbers.push_back(shape != nullptr ? static_cast<std::int64_t>(shape->size()) : -1);
     if (shape != nullptr) numbers.insert(numbers.end(), shape->begin(), shape->end());
   }
@@ -73,16 +78,17 @@ Layout find_layout(const dnnl::primitive_desc& description, int role) {
 }
 
 std::shared_ptr<const Primitive> build(const Operator& op, logcore::Span<Argument> arguments,
-                                       const Describe& describe) {
+                                       FP32MathMode mode, const Describe& describe) {
   logcore::Scope scope;
   if (const logcore::Channel channel = logcore::channel("RUNTIME", "dnnl"); channel.watched()) {
     scope.begin(channel, logcore::Level::info, "build",
                 {field("op", op.label().name), field("inputs", op.describe_inputs()),
-                 field("device", kDeviceLabel)});
+                 field("device", kDeviceLabel), field("math_mode", name_of(mode))});
   }
   dnnl::primitive_attr attributes;
   // Scratch memory then comes from our allocator, where the log and the cap see it.
   attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+  attributes.set_fpmath_mode(to_dnnl(mode));
   const dnnl::primitive_desc description = describe(Device::get().engine, attributes);
   if (scope.running()) scope.add({field("implementation", description.impl_info_str())});
 
@@ -98,38 +104,63 @@ std::shared_ptr<const Primitive> find_or_build(const Operator& op,
                                                logcore::Span<Argument> arguments,
                                                const Describe& describe) {
   static auto* const cache = new PrimitiveCache;  // never destroyed, like the device
-  Key key = make_key(op, options);
+  const FP32MathMode mode = get_fp32_math_mode();
+  Key key = make_key(op, options, mode);
   if (auto cached = cache->find(key)) return cached;
-  auto built = build(op, arguments, describe);
+  auto built = build(op, arguments, mode, describe);
   cache->add(std::move(key), built);
   return built;
 }
 
-using Memories = std::unordered_map<int, dnnl::memory>;
+/// The arguments of one launch.
+class Call {
+ public:
+  void bind(int role, const dnnl::memory::desc& layout, Block& block) {
+    const bool written = role == DNNL_ARG_DST || role == DNNL_ARG_SCRATCHPAD;
+    (written ? writes_ : reads_).push_back(&block);
+    memories_.emplace(
+        role, dnnl::sycl_interop::make_memory(layout, Device::get().engine,
+                                              dnnl::sycl_interop::memory_kind::usm, block.address));
+  }
 
-dnnl::memory wrap(const dnnl::memory::desc& layout, void* address) {
-  return dnnl::sycl_interop::make_memory(layout, Device::get().engine,
-                                         dnnl::sycl_interop::memory_kind::usm, address);
-}
+  /// oneDNN keeps the primitive and the memory objects until the work is done.
+  void launch(Operator& op, const dnnl::primitive& primitive) const {
+    Queue& queue = Queue::current();
+    queue.launch(op, reads_, writes_, [&](const Events& after) {
+      return dnnl::sycl_interop::execute(primitive, queue.dnnl_stream(), memories_, after);
+    });
+  }
 
-/// oneDNN keeps the primitive and the memory objects until the work is done.
-void execute(Operator& op, const dnnl::primitive& primitive, const Memories& memories) {
-  Device& device = Device::get();
-  device.queue.launch(op, [&](sycl::queue&) {
-    return dnnl::sycl_interop::execute(primitive, device.stream, memories);
-  });
-}
+ private:
+  std::unordered_map<int, dnnl::memory> memories_;
+  std::vector<Usage*> reads_;
+  std::vector<Usage*> writes_;
+};
 
 /// Moves a tensor's values to or from `converted`, as the layout's reorder goes.
-void reorder(const Layout& layout, const Argument& argument, const dnnl::memory& converted) {
+void reorder(const Layout& layout, const Argument& argument, Block& converted) {
   const auto body = [&](Operator& op) {
-    const dnnl::memory stored = wrap(layout.stored, argument.tensor->data());
     const bool output = argument.role == DNNL_ARG_DST;
-    execute(
-        op, layout.reorder,
-        {{DNNL_ARG_FROM, output ? converted : stored}, {DNNL_ARG_TO, output ? stored : converted}});
+    Call call;
+    call.bind(output ? DNNL_ARG_TO : DNNL_ARG_FROM, layout.stored, *argument.tensor->block());
+    call.bind(output ? DNNL_ARG_FROM : DNNL_ARG_TO, layout.wanted, converted);
+    call.launch(op, layout.reorder);
   };
-  Operator::run(Library::dnnl, "reorder", {&argument.tensor->shape()}, body, Kind::inner);
+  Operator::run(Library::dnnl, "reorder", {*argument.tensor}, body, Kind::inner);
+}
+
+/// An input in the layout that its primitive wants. Weights come again, so theirs is kept.
+Buffer convert_input(const Layout& layout, const Argument& argument) {
+  Allocator& allocator = Device::get().allocator;
+  Block& source = *argument.tensor->block();
+  const bool weights = argument.role == DNNL_ARG_WEIGHTS;
+  if (weights) {
+    if (Buffer kept = allocator.find_copy(source, layout.stored, layout.wanted)) return kept;
+  }
+  Buffer converted = allocator.allocate(layout.wanted.get_size());
+  reorder(layout, argument, *converted);
+  if (weights) allocator.keep_copy(source, {layout.stored, layout.wanted}, converted);
+  return converted;
 }
 
 }  // namespace
@@ -146,34 +177,29 @@ dnnl::memory::desc any_layout(const Shape& shape) {
 void launch_primitive(Operator& op, logcore::Span<std::int64_t> options,
                       logcore::Span<Argument> arguments, const Describe& describe) {
   const std::shared_ptr<const Primitive> built = find_or_build(op, options, arguments, describe);
-  std::vector<std::shared_ptr<void>> temporaries;
-  const auto temporary = [&](const dnnl::memory::desc& layout) {
-    temporaries.push_back(Device::get().allocator.allocate(layout.get_size()));
-    return wrap(layout, temporaries.back().get());
-  };
-
-  Memories memories;
-  if (built->scratchpad.get_size() > 0)
-    memories[DNNL_ARG_SCRATCHPAD] = temporary(built->scratchpad);
+  Allocator& allocator = Device::get().allocator;
+  Call call;
+  const Buffer scratch = allocator.allocate(built->scratchpad.get_size());
+  if (scratch != nullptr) call.bind(DNNL_ARG_SCRATCHPAD, built->scratchpad, *scratch);
+  std::vector<Buffer> inputs;
+  Buffer output;
   const Argument* converted_output = nullptr;
   for (const Argument& argument : arguments) {
     if (argument.tensor == nullptr) continue;
     const Layout& layout = built->layouts.at(argument.role);
-    dnnl::memory& memory = memories[argument.role];
-    if (!layout.reorder) {
-      memory = wrap(layout.wanted, argument.tensor->data());
-      continue;
-    }
-    memory = temporary(layout.wanted);
-    if (argument.role == DNNL_ARG_DST) {
+    Block* block = argument.tensor->block();
+    if (layout.reorder && argument.role == DNNL_ARG_DST) {
+      output = allocator.allocate(layout.wanted.get_size());
+      block = output.get();
       converted_output = &argument;
-    } else {
-      reorder(layout, argument, memory);
+    } else if (layout.reorder) {
+      block = inputs.emplace_back(convert_input(layout, argument)).get();
     }
+    call.bind(argument.role, layout.wanted, *block);
   }
-  execute(op, built->primitive, memories);
+  call.launch(op, built->primitive);
   if (converted_output != nullptr) {
-    reorder(built->layouts.at(DNNL_ARG_DST), *converted_output, memories.at(DNNL_ARG_DST));
+    reorder(built->layouts.at(DNNL_ARG_DST), *converted_output, *output);
   }
 }
 

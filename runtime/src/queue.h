@@ -1,47 +1,97 @@
-// An in-order SYCL queue that knows what is in flight on it.
+// One stream: a SYCL queue that knows what is in flight on it.
+//
+// To run something, from any thread:
+//
+//   Operator::run(Library::dnnl, "name", {input, {&shape, "bf16"}}, [&](Operator& op) {
+//     const Buffer output = Device::get().allocator.allocate(bytes);
+//     Queue& queue = Queue::current();
+//     const Ticket ticket = queue.launch(op, {input.block()}, {output.get()},
+//         [&](const Events& after) { return execute(work, queue.dnnl_stream(), ..., after); });
+//     queue.wait_for(ticket);  // only if the host needs the result
+//   });
+//
+// Buffers may be dropped as soon as `launch` returns. Memory that is not the allocator's, such as
+// the host's, must outlive the work, so wait for it.
 #pragma once
 
-#include <chrono>
+#include <xpurt/logged/launch.h>
+#include <xpurt/stream.h>
+
 #include <deque>
 #include <functional>
 #include <mutex>
-#include <sycl/sycl.hpp>
+#include <oneapi/dnnl/dnnl_sycl.hpp>
 
 #include "operator.h"
+#include "usage.h"
 
 namespace xpurt {
 
-/// Thread-safe. It waits at the same places whatever is being logged.
+using Events = std::vector<sycl::event>;
+
+/// Thread-safe, and never destroyed. It waits at the same places whatever is being logged.
 class Queue {
  public:
-  /// Puts one command on the queue. Only one runs at a time, as oneDNN's streams need.
-  using Submit = std::function<sycl::event(sycl::queue&)>;
+  /// Queues work that starts after all of `after`, and returns an event for the end of all of it.
+  /// The queue may be out of order. Only one Submit runs at a time in the process, as oneDNN's
+  /// streams need; it may allocate and free, but not launch.
+  using Submit = std::function<sycl::event(const Events& after)>;
+  /// Nulls are left out. A vector of `Usage*` converts.
+  using Uses = logcore::Span<Usage*>;
 
-  Queue(const sycl::context& context, const sycl::device& device);
+  /// The calling thread's stream. The caller holds a DeviceUse, as it does inside an Operator.
+  static Queue& current();
 
-  /// Returns the launch's number. It waits only if the queue is full.
-  std::uint64_t launch(Operator& op, const Submit& submit);
-  /// Waits for launch `number` and those before it.
-  void wait_for(std::uint64_t number);
+  Queue(const dnnl::engine& engine, std::string label, const StreamOptions& options);
+
+  /// Runs `submit`, after the last write of what it reads and every use of what it writes, on
+  /// whichever streams those are. The host waits only if the queue is full.
+  Ticket launch(Operator& op, Uses reads, Uses writes, const Submit& submit);
+  /// Waits for one of this queue's launches, and throws what failed asynchronously.
+  void wait_for(const Ticket& ticket);
+  /// Likewise for all of them.
   void wait_for_all();
 
+  /// Submit to these only from inside `launch`.
   sycl::queue& native() noexcept { return queue_; }
+  dnnl::stream& dnnl_stream() noexcept { return dnnl_stream_; }
+
+  const std::string& label() const noexcept { return label_; }
+  const StreamOptions& options() const noexcept { return options_; }
+
+  // The rest is for the allocator.
+
+  /// Whether work submitted here now is sure to start after every use so far.
+  bool follows(const Usage& usage) const noexcept;
+  /// Forgets finished launches and logs their times. It never waits.
+  void retire_finished();
+  /// The last launch so far.
+  Ticket last() noexcept { return {this, last_}; }
+  /// Makes `used` one of the writes of the Submit that this thread is in. False if it is in none.
+  static bool add_to_running_submit(std::shared_ptr<Usage> used);
 
  private:
-  struct Launch {
-    std::uint64_t number;
-    Label label;
-    sycl::event event;
-    std::chrono::nanoseconds submit_time;
+  struct InFlight {
+    logged::Launch launch;
+    sycl::event end;  // later than the launch's own event if threads were limited for it
   };
 
-  /// Forgets finished launches and logs their times. Needs the lock, and never waits.
-  void retire_finished();
+  bool follows(const Ticket& ticket) const noexcept;
+  Events dependencies(Uses reads, Uses writes) const;
+  /// Adds the ends of the unfinished launches with numbers from `first` to `last`.
+  void collect(std::uint64_t first, std::uint64_t last, Events& events);
+  InFlight submit_now(const Operator& op, const Submit& submit, const Events& after);
+  void wait_between(std::uint64_t first, std::uint64_t last);
+  void make_room();
 
+  const std::string label_;
+  const StreamOptions options_;
   sycl::queue queue_;
-  std::mutex mutex_;
-  std::deque<Launch> in_flight_;
-  std::atomic<std::uint64_t> launched_{0};
+  dnnl::stream dnnl_stream_;
+  std::mutex mutex_;  // for in_flight_; no other lock of ours is taken under it
+  std::deque<InFlight> in_flight_;
+  std::atomic<std::uint64_t> last_{0};
+  std::atomic<std::uint64_t> retired_{0};  // every launch up to this number is finished
 };
 
 }  // namespace xpurt

@@ -22,6 +22,11 @@ std::int64_t count_elements(const Shape& shape) {
   return empty ? 0 : count;
 }
 
+std::size_t byte_count(std::int64_t elements, DType dtype) {
+  return static_cast<std::size_t>(elements) *
+         (dtype == DType::f32 ? sizeof(float) : sizeof(double));
+}
+
 Shape with_rank(Shape shape, std::size_t rank) {
   shape.insert(shape.begin(), rank - shape.size(), 1);
   return shape;
@@ -44,8 +49,9 @@ Shape fold_around(const Shape& shape, std::size_t axis) {
           count_elements(Shape(middle + 1, shape.end()))};
 }
 
-std::string describe(const Shape& shape) {
-  std::string text = "f32[";
+std::string describe(const Shape& shape, const char* dtype) {
+  std::string text = dtype;
+  text += '[';
   for (const std::int64_t extent : shape) {
     if (text.back() != '[') text += ',';
     text += std::to_string(extent);

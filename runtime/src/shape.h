@@ -14,6 +14,8 @@ inline void require(bool condition, const char* complaint) {
 /// Throws unless a tensor can have this shape.
 std::int64_t count_elements(const Shape& shape);
 
+std::size_t byte_count(std::int64_t elements, DType dtype);
+
 /// `shape` with ones in front.
 Shape with_rank(Shape shape, std::size_t rank);
 

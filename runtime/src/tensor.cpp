@@ -8,43 +8,71 @@
 namespace xpurt {
 namespace {
 
-std::size_t byte_count(std::int64_t elements) {
-  return static_cast<std::size_t>(elements) * sizeof(float);
+template <class Element>
+constexpr DType kDTypeOf = std::is_same_v<Element, float> ? DType::f32 : DType::f64;
+
+/// Copies between `tensor` and the caller's memory, and so waits.
+void copy(Operator& op, const Tensor& tensor, void* target, const void* source) {
+  require(target != nullptr && source != nullptr, "the values are a null pointer");
+  Usage* const block = tensor.block();
+  const bool writes = target == tensor.block()->address;
+  Queue& queue = Queue::current();
+  queue.wait_for(queue.launch(op, {block}, {writes ? block : nullptr}, [&](const Events& after) {
+    return queue.native().memcpy(target, source, byte_count(tensor.size(), tensor.dtype()), after);
+  }));
 }
 
-/// Waits, since one side is the caller's memory.
-void copy(Operator& op, float* target, const float* source, std::int64_t elements) {
-  if (elements == 0) return;
-  require(target != nullptr && source != nullptr, "the values are a null pointer");
-  Queue& queue = Device::get().queue;
-  queue.wait_for(queue.launch(op, [&](sycl::queue& native) {
-    return native.memcpy(target, source, byte_count(elements));
-  }));
+template <class Element>
+Tensor copy_to_device(const Element* values, const Shape& shape) {
+  const auto body = [&](Operator& op) {
+    Tensor result(shape, kDTypeOf<Element>);
+    if (result.size() > 0) copy(op, result, result.block()->address, values);
+    return result;
+  };
+  return Operator::run(Library::sycl, "to_device", {Input(&shape, name_of(kDTypeOf<Element>))},
+                       body, Kind::blocking);
+}
+
+template <class Element>
+void copy_to_host(const Tensor& tensor, Element* values) {
+  const auto body = [&](Operator& op) {
+    if (tensor.dtype() != kDTypeOf<Element>) {
+      throw DTypeError(std::string("the host's values are ") + name_of(kDTypeOf<Element>));
+    }
+    if (tensor.size() > 0) copy(op, tensor, values, tensor.block()->address);
+  };
+  Operator::run(Library::sycl, "to_host", {tensor}, body, Kind::blocking);
 }
 
 }  // namespace
 
-Tensor::Tensor(Shape shape) : shape_(std::move(shape)), size_(count_elements(shape_)) {
-  const DeviceUse use;
-  data_ = std::static_pointer_cast<float>(Device::get().allocator.allocate(byte_count(size_)));
-}
+const char* name_of(DType dtype) noexcept { return dtype == DType::f32 ? "f32" : "f64"; }
+
+Tensor::Tensor(Shape shape, DType dtype)
+    : shape_(std::move(shape)),
+      dtype_(dtype),
+      size_(count_elements(shape_)),
+      block_(used_device().allocator.allocate(byte_count(size_, dtype))) {}
 
 Tensor Tensor::from_host(const float* values, const Shape& shape) {
-  const auto body = [&](Operator& op) {
-    Tensor result(shape);
-    copy(op, result.data(), values, result.size());
-    return result;
-  };
-  return Operator::run(Library::sycl, "to_device", {&shape}, body, Kind::blocking);
+  return copy_to_device(values, shape);
 }
 
-void Tensor::to_host(float* values) const {
-  const auto body = [&](Operator& op) { copy(op, values, data(), size_); };
-  Operator::run(Library::sycl, "to_host", {&shape_}, body, Kind::blocking);
+Tensor Tensor::from_host(const double* values, const Shape& shape) {
+  return copy_to_device(values, shape);
+}
+
+void Tensor::to_host(float* values) const { copy_to_host(*this, values); }
+void Tensor::to_host(double* values) const { copy_to_host(*this, values); }
+
+float* Tensor::data() const noexcept {
+  if (block_ == nullptr) return nullptr;
+  block_->exposed = true;
+  return static_cast<float*>(block_->address);
 }
 
 Tensor Tensor::reshape(const Shape& shape) const {
-  return Operator::run(Library::sycl, "reshape", {&shape_}, [&](Operator&) {
+  return Operator::run(Library::sycl, "reshape", {*this}, [&](Operator&) {
     Tensor view = *this;
     view.shape_ = shape;
     const auto rest = std::find(view.shape_.begin(), view.shape_.end(), -1);

@@ -48,7 +48,8 @@ struct Window {
 
 Tensor pool2d(const char* name, dnnl::algorithm algorithm, const Tensor& input,
               const PoolOptions& options) {
-  return Operator::run(Library::dnnl, name, {&input.shape()}, [&](Operator& op) {
+  return Operator::run(Library::dnnl, name, {input}, [&](Operator& op) {
+    op.require_float32();
     require(input.shape().size() == 4, "the input must be [N,C,H,W]");
     const Window window{options.kernel_size, options.stride.value_or(options.kernel_size),
                         options.padding};
@@ -92,6 +93,7 @@ Tensor conv2d(const Tensor& input, const Tensor& weight, const std::optional<Ten
               const ConvOptions& options) {
   const Shape* bias_shape = bias ? &bias->shape() : nullptr;
   const auto body = [&](Operator& op) {
+    op.require_float32();
     const Shape& filters = weight.shape();
     check_conv_operands(input.shape(), filters, bias_shape, options.groups);
     const Window window{
@@ -116,8 +118,8 @@ Tensor conv2d(const Tensor& input, const Tensor& weight, const std::optional<Ten
                      });
     return output;
   };
-  return Operator::run(Library::dnnl, "conv2d", {&input.shape(), &weight.shape(), bias_shape},
-                       body);
+  return Operator::run(Library::dnnl, "conv2d",
+                       {input, weight, bias ? Input(*bias) : Input(nullptr)}, body);
 }
 
 Tensor max_pool2d(const Tensor& input, const PoolOptions& options) {

@@ -41,9 +41,9 @@ def test_a_tensor_is_a_copy() -> None:
     np.testing.assert_array_equal(tensor.numpy(), GRID)
 
 
-@pytest.mark.parametrize("dtype", ["float64", "float16", "int32", "bool", "complex64", "object"])
+@pytest.mark.parametrize("dtype", ["longdouble", "float16", "int32", "bool", "complex64", "object"])
 def test_another_dtype_is_refused_by_name(dtype: str) -> None:
-    with pytest.raises(TypeError, match=f"float32, not {dtype}"):
+    with pytest.raises(TypeError, match=f"float32, not {np.dtype(dtype)}"):
         xpu.from_numpy(GRID.astype(dtype))
 
 

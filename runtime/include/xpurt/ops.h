@@ -32,7 +32,8 @@ XPURT_API Tensor relu(const Tensor& input);
 /// Broadcasts as NumPy does.
 XPURT_API Tensor add(const Tensor& left, const Tensor& right);
 
-/// Takes vectors, matrices and broadcast batches of matrices, as NumPy does.
+/// Takes vectors, matrices and broadcast batches of matrices, as NumPy does. Two float64 tensors
+/// go to oneMKL, which is the extra `mkl`; no other operator takes float64.
 XPURT_API Tensor matmul(const Tensor& left, const Tensor& right);
 
 /// A negative `dim` counts from the last.
