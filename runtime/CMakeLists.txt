@@ -26,6 +26,7 @@ target_link_options(xpurt PRIVATE LINKER:--disable-new-dtags LINKER:-z,nodelete)
 
 include(cmake/tbb.cmake)
 include(cmake/mkl.cmake)
+include(cmake/subscriber.cmake)
 
 # Each file of python/ is one extension module of the package.
 file(GLOB bindings CONFIGURE_DEPENDS python/*.cpp)

@@ -1,5 +1,6 @@
 """`pylog run`."""
 
+import importlib
 import os
 import resource
 import signal
@@ -12,6 +13,7 @@ import typer
 
 from pylog._core import native
 from pylog.reader import ReadError
+from pylog.xpu._missing import runtime_is_needed
 
 _PASSED_ON = {
     signal.Signals[f"SIG{name}"] for name in ("HUP", "INT", "QUIT", "TERM", "USR1", "USR2")
@@ -25,6 +27,9 @@ def run(
     level: Annotated[str, typer.Option(envvar="IPEX_LOG_LEVEL")] = "INFO",
     component: Annotated[str, typer.Option(envvar="IPEX_LOG_COMPONENT")] = "ALL",
     output: Annotated[str, typer.Option("--output", "-o", envvar="IPEX_LOG_OUTPUT")] = "ipex.log",
+    sycl: Annotated[
+        bool, typer.Option("--sycl", help="Also log any SYCL program's queues, kernels and memory.")
+    ] = False,
 ) -> None:
     """Run a command with logging on, and end with a short summary."""
     try:  # before a long job starts, and without DuckDB, whose threads would take our signals
@@ -33,6 +38,8 @@ def run(
         raise ReadError(str(error)) from None
     settings = {"LEVEL": level, "COMPONENT": component, "OUTPUT": _absolute(output)}
     environment = os.environ | {f"IPEX_LOG_{name}": value for name, value in settings.items()}
+    if sycl:
+        environment |= _sycl_tracing()
     started = datetime.now().astimezone()
     status = _run(command, environment)
     try:
@@ -41,6 +48,26 @@ def run(
         print(f"pylog: {error}", file=sys.stderr)
     finally:
         _exit_as(status)
+
+
+def _sycl_tracing() -> dict[str, str]:
+    """The variables that make SYCL load the runtime's subscriber, beside any of the user's."""
+    try:
+        places = importlib.import_module("xpurt._places")
+        subscriber = places.package() / "lib" / "libxpurt_subscriber.so"
+    except ModuleNotFoundError:
+        raise ReadError(runtime_is_needed("--sycl")) from None
+
+    def with_entry(name: str, entry: str) -> str:
+        return ",".join(dict.fromkeys(filter(None, [*os.getenv(name, "").split(","), entry])))
+
+    dispatcher = str(places.intel_libraries() / "libxptifw.so.1")
+    return {
+        "XPTI_TRACE_ENABLE": "1",
+        "XPTI_FRAMEWORK_DISPATCHER": os.getenv("XPTI_FRAMEWORK_DISPATCHER") or dispatcher,
+        "XPTI_SUBSCRIBERS": with_entry("XPTI_SUBSCRIBERS", str(subscriber)),
+        "UR_ENABLE_LAYERS": with_entry("UR_ENABLE_LAYERS", "UR_LAYER_TRACING"),
+    }
 
 
 def _absolute(output: str) -> str:

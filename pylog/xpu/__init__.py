@@ -20,6 +20,7 @@ from pylog._settings import (
     set_log_rotate_file_size,
     set_log_split_file_size,
 )
+from pylog.xpu import _missing
 
 __all__ = [
     "DeviceProperties",
@@ -105,10 +106,6 @@ else:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         if not _runtime_installed():
-            raise ModuleNotFoundError(
-                f"pylog.xpu.{name} needs the operator runtime, ipex-log-runtime (x86-64, 2 GB). "
-                "Install it from a clone of ipex-log with: pip install ./runtime",
-                name="xpurt",
-            )
+            raise ModuleNotFoundError(_missing.runtime_is_needed(f"pylog.xpu.{name}"), name="xpurt")
         globals()[name] = getattr(importlib.import_module("xpurt._native"), name)
         return globals()[name]

@@ -95,10 +95,7 @@ Ticket Queue::launch(Operator& op, Uses reads, Uses writes, const Submit& submit
 
 Queue::InFlight Queue::submit_now(const Operator& op, const Submit& submit, const Events& after) {
   const auto timed = [&](const Events& events) {
-    const auto start = std::chrono::steady_clock::now();
-    sycl::event event = submit(events);
-    return logged::Launch{logged::next_launch_number(), op.label(), std::move(event),
-                          std::chrono::steady_clock::now() - start, true};
+    return logged::Launch::of([&] { return submit(events); }, op.label(), true);
   };
   if (!options_.cores) {
     logged::Launch launch = timed(after);

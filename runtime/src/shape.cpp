@@ -1,6 +1,7 @@
 #include "shape.h"
 
 #include <oneapi/dnnl/dnnl_types.h>
+#include <xpurt/logged/label.h>
 
 #include <algorithm>
 
@@ -50,14 +51,7 @@ Shape fold_around(const Shape& shape, std::size_t axis) {
 }
 
 std::string describe(const Shape& shape, const char* dtype) {
-  std::string text = dtype;
-  text += '[';
-  for (const std::int64_t extent : shape) {
-    if (text.back() != '[') text += ',';
-    text += std::to_string(extent);
-  }
-  text += ']';
-  return text;
+  return logged::describe(shape, dtype);
 }
 
 }  // namespace xpurt

@@ -2,22 +2,29 @@
 
 import argparse
 import shlex
-from pathlib import Path
 
-from xpurt import _native
+from xpurt import _places
 
 
 def main() -> None:
-    # In an editable install this file is in the source tree, but the module is with the library.
-    root = Path(_native.__file__).parent
+    root = _places.package()
     lib = root / "lib"
-    environment_lib = lib.parents[3]
+    environment_lib = _places.intel_libraries()
+    intel = [
+        f"-isystem{environment_lib.parent / 'include'}",
+        "-DSYCL_DISABLE_FSYCL_SYCLHPP_WARNING",
+        f"-L{environment_lib}",
+        "-l:libsycl.so.9",
+        "-l:libdnnl.so.3",
+        f"-Wl,--disable-new-dtags,-rpath,{environment_lib}",
+    ]
     options = {
         "--cflags": ("compiler flags", shlex.join([f"-I{root / 'include'}"])),
         "--libs": (
             "linker flags",
             shlex.join([f"-L{lib}", "-lxpurt", f"-Wl,-rpath,{lib},-rpath-link,{environment_lib}"]),
         ),
+        "--sycl": ("flags for your own code that calls SYCL or oneDNN", shlex.join(intel)),
         "--cmakedir": ("the folder for find_package(xpurt)", str(lib / "cmake" / "xpurt")),
     }
     parser = argparse.ArgumentParser(prog="python -m xpurt", description=__doc__)

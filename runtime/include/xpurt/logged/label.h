@@ -19,6 +19,18 @@ struct Label {
   const char* stream;  // null for a queue that has no label
 };
 
+/// An input as the log names it: `f32[1,3,224,224]`.
+inline std::string describe(const std::vector<std::int64_t>& shape, const char* dtype) {
+  std::string text = dtype;
+  text += '[';
+  for (const std::int64_t extent : shape) {
+    if (text.back() != '[') text += ',';
+    text += std::to_string(extent);
+  }
+  text += ']';
+  return text;
+}
+
 /// The given fields, after the label's `inputs`, `device` and `stream`. It borrows them all.
 class LabelFields {
  public:
@@ -39,6 +51,11 @@ class LabelFields {
   std::array<logcore::Field, kMostFields> fields_;
   std::size_t count_ = 0;
 };
+
+inline logcore::Channel sycl_channel() noexcept {
+  static logcore::ChannelCache cache;
+  return cache.get("OPS", "sycl");
+}
 
 /// Starts an operator's record. `timed` says what its `dur_us` covers: "launch" or "completion".
 inline void begin(logcore::Scope& scope, const logcore::Channel& channel, logcore::Level level,

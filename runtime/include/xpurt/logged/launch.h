@@ -23,6 +23,15 @@ struct Launch {
   std::chrono::nanoseconds submit_time;
   bool profiled;  // whether the queue has enable_profiling
 
+  /// Calls `submit`, which returns the work's event.
+  template <class Submit>
+  static Launch of(const Submit& submit, Label label, bool profiled) {
+    const auto start = std::chrono::steady_clock::now();
+    sycl::event event = submit();
+    const auto submit_time = std::chrono::steady_clock::now() - start;
+    return {next_launch_number(), std::move(label), std::move(event), submit_time, profiled};
+  }
+
   /// Writes the `kernel` record. Only for finished work: SYCL would wait for any other.
   void report() const {
     using logcore::field;
@@ -43,8 +52,7 @@ struct Launch {
   /// Starts the record of a wait for this launch, so that a stall or a death names it.
   void begin_wait(logcore::Scope& scope) const noexcept {
     using logcore::field;
-    static logcore::ChannelCache cache;
-    scope.begin(cache.get("OPS", "sycl"), logcore::Level::debug, "wait",
+    scope.begin(sycl_channel(), logcore::Level::debug, "wait",
                 LabelFields(label, field("op", label.name), field("launch", number)));
   }
 
