@@ -1,13 +1,17 @@
-"""What logging to a file costs the operator runtime, as ratios to logging off in the same run."""
+"""The operator runtime beside direct oneDNN calls and eager PyTorch, and what logging costs it."""
 
+import shlex
 import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+import torch
+from harness import build, medians, output_of, row
+from torch.nn import functional
 
 import pylog
 from pylog import xpu
@@ -16,43 +20,109 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "samples"))
 import resnet18
 
 LEVELS = ("DISABLED", "WARN", "INFO", "DEBUG", "TRACE")
-ROUNDS = 25
+ROUNDS = 31
 
 
-def seconds_per_call(work: Callable[[], object], calls: int) -> float:
+def ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:
+    """Of times in microseconds that were taken in turns: the median, and the quartiles."""
+    low, middle, high = statistics.quantiles(a / b for a, b in zip(ours, theirs, strict=True))
+    times = f"{statistics.median(ours):.1f} / {statistics.median(theirs):.1f} us"
+    return f"{middle:.3f}x ({low:.3f} to {high:.3f})  {times}"
+
+
+def compare_with_direct_calls(folder: Path) -> None:
+    print("\nLogging off, against the direct oneDNN call")
+    flags = shlex.split(output_of([sys.executable, "-m", "xpurt", "--cflags", "--libs", "--sycl"]))
+    for line in output_of([build("direct_onednn", folder, *flags)]).splitlines():
+        name, *columns = line.split("\t")
+        times = [float(column) for column in columns]
+        row(name, ratio(times[::2], times[1::2]), "at most 1.1x")
+
+
+def microseconds_a_call(work: Callable[[], object], calls: int) -> float:
     start = time.perf_counter()
     for _ in range(calls):
         work()
     xpu.synchronize()
     pylog.flush()
-    return (time.perf_counter() - start) / calls
+    return (time.perf_counter() - start) / calls * 1e6
 
 
-def compare_levels(name: str, work: Callable[[], object], calls: int) -> None:
-    seconds_per_call(work, calls)  # builds the primitives and fills the cache
+def compare_levels(
+    name: str, work: Callable[[], object], calls: int, info_target: str = ""
+) -> None:
+    print(f"\n{name}, logging to a file, against logging off")
+    microseconds_a_call(work, calls)  # builds the primitives and fills the cache
     times: dict[str, list[float]] = {level: [] for level in LEVELS}
     # The levels take turns, so that a drift in the machine's speed reaches them all alike.
     for _ in range(ROUNDS):
         for level in LEVELS:
             with pylog.configure(level=level):
-                times[level].append(seconds_per_call(work, calls))
+                microseconds_a_call(work, 1)  # starts the writer
+                times[level].append(microseconds_a_call(work, calls))
+    for level in LEVELS[1:]:
+        row(level, ratio(times[level], times["DISABLED"]), info_target if level == "INFO" else "")
 
-    print(f"\n{name}\n{'level':10}{'us a call':>10}{'ratio':>8}  quartiles")
-    for level in LEVELS:
-        ratios = [on / off for on, off in zip(times[level], times["DISABLED"], strict=True)]
-        low, middle, high = statistics.quantiles(ratios)
-        microseconds = statistics.median(times[level]) * 1e6
-        print(f"{level:10}{microseconds:10.1f}{middle:8.3f}  {low:.3f} to {high:.3f}")
+
+def eager_resnet18(weights: dict[str, torch.Tensor], x: torch.Tensor) -> torch.Tensor:
+    def layer(x: torch.Tensor, conv: str, norm: str, stride: int = 1) -> torch.Tensor:
+        kernel = weights[f"{conv}.weight"]
+        x = functional.conv2d(x, kernel, stride=stride, padding=kernel.shape[-1] // 2)
+        mean, variance = weights[f"{norm}.running_mean"], weights[f"{norm}.running_var"]
+        return functional.batch_norm(
+            x, mean, variance, weights[f"{norm}.weight"], weights[f"{norm}.bias"]
+        )
+
+    x = functional.max_pool2d(layer(x, "conv1", "bn1", 2).relu(), 3, 2, 1)
+    for block in (f"layer{stage}.{index}" for stage in range(1, 5) for index in range(2)):
+        stride = 2 if f"{block}.downsample.0.weight" in weights else 1
+        y = layer(x, f"{block}.conv1", f"{block}.bn1", stride).relu()
+        y = layer(y, f"{block}.conv2", f"{block}.bn2")
+        if stride > 1:
+            x = layer(x, f"{block}.downsample.0", f"{block}.downsample.1", stride)
+        x = (x + y).relu()
+    return functional.linear(x.mean((2, 3)), weights["fc.weight"], weights["fc.bias"])
+
+
+def compare_with_pytorch(classify: Callable[[], resnet18.Array]) -> None:
+    weights = {name: torch.from_numpy(array) for name, array in resnet18.load_weights().items()}
+    image = torch.from_numpy(resnet18.seeded_image(0))
+
+    def eager() -> resnet18.Array:
+        with torch.inference_mode():
+            return eager_resnet18(weights, image).numpy()
+
+    def after_warming(work: Callable[[], object]) -> float:
+        microseconds_a_call(work, 4)  # while the other library's threads stop spinning
+        return microseconds_a_call(work, 8)
+
+    np.testing.assert_allclose(classify(), eager(), rtol=0, atol=1e-3)
+    print("\nResNet-18, one image, logging off")
+    runs = {
+        "runtime": lambda: after_warming(classify),
+        "eager PyTorch": lambda: after_warming(eager),
+    }
+    for name, microseconds in medians(runs).items():
+        row(name, f"{microseconds / 1000:.1f} ms")
 
 
 def main() -> None:
     model = resnet18.ResNet18(resnet18.load_weights())
-    image = xpu.from_numpy(resnet18.seeded_image(0))
+    image = resnet18.seeded_image(0)
     tiny = xpu.from_numpy(np.ones(4, np.float32))
-    print(f"Logging to a file on {xpu.get_device_name().strip()}; medians of {ROUNDS} rounds")
-    with tempfile.TemporaryDirectory() as folder, pylog.configure(output=f"{folder}/ipex.log"):
-        compare_levels("ResNet-18, one image", lambda: model(image), calls=8)
-        compare_levels("relu of 4 elements", lambda: xpu.relu(tiny), calls=2000)
+
+    def classify() -> resnet18.Array:
+        return model(xpu.from_numpy(image)).numpy()
+
+    print(f"On {xpu.get_device_name().strip()}; medians and quartiles of rounds taken in turns")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        pylog.configure(level="DISABLED", output=f"{folder}/ipex.log"),
+    ):
+        compare_with_direct_calls(Path(folder))
+        compare_with_pytorch(classify)
+        compare_levels("ResNet-18, one image", classify, calls=6, info_target="under 1.02x")
+        compare_levels("relu of 4 elements", lambda: xpu.relu(tiny), calls=1000)
 
 
 if __name__ == "__main__":

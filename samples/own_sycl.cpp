@@ -19,8 +19,8 @@ int main() try {
   const dnnl::memory output(square, engine, values + kCount);
   const dnnl::matmul matmul({engine, square, square, square});
 
-  xpurt::logged::submit(queue, "fill_with_twos",
-                        [&](sycl::handler& handler) { handler.fill(values, 2.0F, kCount); });
+  const auto fill = [&](sycl::handler& handler) { handler.fill(values, 2.0F, kCount); };
+  xpurt::logged::submit(queue, "fill_with_twos", fill);
   xpurt::logged::execute(
       matmul, stream, {{DNNL_ARG_SRC, input}, {DNNL_ARG_WEIGHTS, input}, {DNNL_ARG_DST, output}});
   xpurt::logged::wait(queue);

@@ -19,7 +19,10 @@ std::size_t block_size(std::size_t bytes) {
 
 }  // namespace
 
-Allocator::Allocator(Streams& streams) : streams_(streams) { set_cap(std::nullopt); }
+Allocator::Allocator(sycl::device device, sycl::context context, Streams& streams)
+    : device_(std::move(device)), context_(std::move(context)), streams_(streams) {
+  set_cap(std::nullopt);
+}
 
 Buffer Allocator::allocate(std::size_t bytes) {
   if (bytes == 0) return nullptr;
@@ -72,8 +75,7 @@ void Allocator::empty_cache() {
 
 void Allocator::set_cap(std::optional<std::size_t> bytes) {
   const std::lock_guard lock(mutex_);
-  const sycl::device device = streams_.default_queue().native().get_device();
-  cap_ = bytes.value_or(device.get_info<sycl::info::device::global_mem_size>());
+  cap_ = bytes.value_or(device_.get_info<sycl::info::device::global_mem_size>());
   logcore::announce("memory", "memory_cap", {field("device", kDeviceLabel), field("cap", cap())});
 }
 
@@ -98,7 +100,7 @@ std::unique_ptr<Block> Allocator::take_block(std::size_t size, const Queue& queu
   if (auto cached = take_cached_block(size, queue)) return cached;
   if (size > cap_ - reserved_) return nullptr;
   auto block = std::make_unique<Block>();
-  block->address = sycl::malloc_device(size, streams_.default_queue().native());
+  block->address = sycl::malloc_device(size, device_, context_);
   if (block->address == nullptr) return nullptr;
   reserved_ += size;
   IPEX_DEBUG_LOG("MEMORY", "cache", "reserve", field("bytes", size), field("ptr", block->address),
@@ -129,7 +131,7 @@ void Allocator::release_cached_blocks() {
   if (!cache_.empty()) streams_.wait_for_all();
   const std::size_t before = reserved_;
   for (const auto& [size, blocks] : std::exchange(cache_, {})) {
-    for (const auto& block : blocks) sycl::free(block->address, streams_.default_queue().native());
+    for (const auto& block : blocks) sycl::free(block->address, context_);
     reserved_ -= size * blocks.size();
   }
   IPEX_INFO_LOG("MEMORY", "cache", "empty_cache", field("bytes", before - reserved()),

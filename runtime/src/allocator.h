@@ -17,6 +17,9 @@ struct Block : Usage {
   std::atomic<bool> exposed{false};
   /// Whether the allocator may hold copies of it.
   std::atomic<bool> copied{false};
+  /// oneDNN's views of it, by the layout's number, kept because they are slow to make. Only a
+  /// Submit may use them.
+  std::vector<std::pair<std::uint64_t, dnnl::memory>> views;
 };
 
 /// Dropping the last one frees the block, which is safe while launches that named it still run.
@@ -25,7 +28,7 @@ using Buffer = std::shared_ptr<Block>;
 /// Thread-safe. The caller holds a DeviceUse, except to drop a Buffer.
 class Allocator {
  public:
-  explicit Allocator(Streams& streams);
+  Allocator(sycl::device device, sycl::context context, Streams& streams);
 
   /// Null for no bytes. Work submitted to the current stream may use the block at once. If there
   /// is no room it empties the cache and tries once more, then throws OutOfMemory.
@@ -54,6 +57,8 @@ class Allocator {
   std::unique_ptr<Block> take_block_after_emptying_cache(std::size_t bytes, const Queue& queue);
   void release_cached_blocks();
 
+  sycl::device device_;
+  sycl::context context_;
   Streams& streams_;
   // Also held while logging, so that `live` adds up from record to record. Recursive, because
   // freeing a block frees its copies.

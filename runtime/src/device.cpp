@@ -45,7 +45,7 @@ Device::Device(const sycl::device& chosen)
       context(chosen),
       engine(make_engine_on_our_allocator(chosen, context)),
       streams(engine),
-      allocator(streams) {}
+      allocator(chosen, context, streams) {}
 
 Device& Device::get() {
   static Device* const started = start();

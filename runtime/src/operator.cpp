@@ -30,10 +30,11 @@ Operator::Operator(Library library, const char* name, Inputs inputs, Kind kind)
   const logcore::Channel channel = ops_channel(library);
   if (!channel.watched()) return;
   label_.inputs = describe_inputs();
+  wants_device_times_ = channel.enabled(logcore::Level::debug);
   logged::begin(scope_, channel, kind == Kind::inner ? logcore::Level::debug : logcore::Level::info,
                 label_, kind == Kind::blocking ? "completion" : "launch");
   const std::vector<std::string>* stack = Caller::current_stack();
-  if (stack != nullptr && kind != Kind::inner && channel.enabled(logcore::Level::debug)) {
+  if (stack != nullptr && kind != Kind::inner && wants_device_times_) {
     note({field("at", stack->front()), field("stack", *stack)});
   }
 }

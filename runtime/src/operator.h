@@ -52,6 +52,7 @@ class Operator {
   }
 
   const logged::Label& label() const noexcept { return label_; }
+  bool wants_device_times() const noexcept { return wants_device_times_; }
   Inputs inputs() const noexcept { return inputs_; }
   std::vector<std::string> describe_inputs() const;
   /// Throws DTypeError unless every input is float32.
@@ -67,6 +68,7 @@ class Operator {
 
   logged::Label label_;
   Inputs inputs_;
+  bool wants_device_times_ = false;
   logcore::Scope scope_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <logcore/log.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -13,16 +14,24 @@ namespace {
 
 using logcore::field;
 
+/// A memory descriptor with a number of its own, which is quicker to compare.
+struct Numbered : dnnl::memory::desc {
+  Numbered(dnnl::memory::desc layout) : desc(std::move(layout)), number(++count) {}
+
+  std::uint64_t number;
+  static inline std::atomic<std::uint64_t> count{0};
+};
+
 /// How a primitive wants one of its arguments.
 struct Layout {
-  dnnl::memory::desc wanted;
-  dnnl::memory::desc stored;
+  Numbered wanted;
+  Numbered stored;
   dnnl::primitive reorder;  // between the two, or empty if they are the same
 };
 
 struct Primitive {
   dnnl::primitive primitive;
-  dnnl::memory::desc scratchpad;
+  Numbered scratchpad;
   std::map<int, Layout> layouts;  // by role
 };
 
@@ -112,29 +121,61 @@ std::shared_ptr<const Primitive> find_or_build(const Operator& op,
   return built;
 }
 
-/// The arguments of one launch.
+dnnl_memory_t view_of(Block& block, const Numbered& layout) {
+  for (const auto& [number, view] : block.views) {
+    if (number == layout.number) return view.get();
+  }
+  block.views.emplace_back(layout.number, dnnl::sycl_interop::make_memory(
+                                              layout, Device::get().engine,
+                                              dnnl::sycl_interop::memory_kind::usm, block.address));
+  return block.views.back().second.get();
+}
+
+/// The arguments of one launch. It allocates nothing, as a small operator takes two microseconds.
 class Call {
  public:
-  void bind(int role, const dnnl::memory::desc& layout, Block& block) {
+  void bind(int role, const Numbered& layout, Block& block) {
     const bool written = role == DNNL_ARG_DST || role == DNNL_ARG_SCRATCHPAD;
-    (written ? writes_ : reads_).push_back(&block);
-    memories_.emplace(
-        role, dnnl::sycl_interop::make_memory(layout, Device::get().engine,
-                                              dnnl::sycl_interop::memory_kind::usm, block.address));
+    (written ? writes_ : reads_).at(count_) = &block;
+    bound_.at(count_++) = {role, &layout, &block};
   }
 
-  /// oneDNN keeps the primitive and the memory objects until the work is done.
   void launch(Operator& op, const dnnl::primitive& primitive) const {
-    Queue& queue = Queue::current();
-    queue.launch(op, reads_, writes_, [&](const Events& after) {
-      return dnnl::sycl_interop::execute(primitive, queue.dnnl_stream(), memories_, after);
-    });
+    Queue::current().launch(op, {reads_.data(), count_}, {writes_.data(), count_},
+                            [&](const Events& after) { return execute(primitive, after); });
   }
 
  private:
-  std::unordered_map<int, dnnl::memory> memories_;
-  std::vector<Usage*> reads_;
-  std::vector<Usage*> writes_;
+  static constexpr std::size_t kMostArguments = 8;
+  static constexpr std::size_t kMostViews = 32;  // of one block
+  struct Bound {
+    int role;
+    const Numbered* layout;
+    Block* block;
+  };
+
+  /// oneDNN keeps the primitive and the views until the work is done.
+  sycl::event execute(const dnnl::primitive& primitive, const Events& after) const {
+    const logcore::Span<Bound> bound(bound_.data(), count_);
+    for (const Bound& each : bound) {
+      if (each.block->views.size() > kMostViews) each.block->views.clear();
+    }
+    std::array<dnnl_exec_arg_t, kMostArguments> arguments;
+    std::transform(bound.begin(), bound.end(), arguments.begin(), [](const Bound& each) {
+      return dnnl_exec_arg_t{each.role, view_of(*each.block, *each.layout)};
+    });
+    sycl::event event;
+    dnnl::error::wrap_c_api(dnnl_sycl_interop_primitive_execute(
+                                primitive.get(), Queue::current().dnnl_stream().get(),
+                                static_cast<int>(count_), arguments.data(), &after, &event),
+                            "oneDNN could not execute the primitive");
+    return event;
+  }
+
+  std::array<Bound, kMostArguments> bound_{};
+  std::array<Usage*, kMostArguments> reads_{};
+  std::array<Usage*, kMostArguments> writes_{};
+  std::size_t count_ = 0;
 };
 
 /// Moves a tensor's values to or from `converted`, as the layout's reorder goes.

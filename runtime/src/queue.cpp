@@ -1,5 +1,7 @@
 #include "queue.h"
 
+#include <future>
+
 #include "thread_limit.h"
 
 namespace xpurt {
@@ -8,6 +10,8 @@ namespace {
 // On the CPU, oneDNN's primitives are host tasks, and SYCL's cost to submit one grows with the
 // number still queued: from microseconds to milliseconds with a few thousand.
 constexpr std::size_t kMaxInFlight = 64;
+
+constexpr std::size_t kWorthAThread = 8;  // launches to wait for
 
 /// Guards every Usage that launches can reach. It is taken before the allocator's lock.
 std::mutex launch_mutex;
@@ -32,20 +36,31 @@ void throw_first(const sycl::exception_list& errors) {
   if (errors.size() > 0) std::rethrow_exception(*errors.begin());
 }
 
-sycl::queue make_queue(const dnnl::engine& engine, const StreamOptions& options) {
-  namespace priority = sycl::ext::oneapi::property::queue;
-  const auto with = [&](auto... properties) {
-    // Profiling cannot be switched on later, and DEBUG can.
-    return sycl::queue(dnnl::sycl_interop::get_context(engine),
-                       dnnl::sycl_interop::get_device(engine), throw_first,
-                       {sycl::property::queue::enable_profiling(), properties...});
+/// A property_list cannot grow, so each step passes on those chosen so far.
+sycl::property_list properties_of(const StreamOptions& options, bool profiled) {
+  namespace hint = sycl::ext::oneapi::property::queue;
+  const auto with_priority = [&](auto... chosen) -> sycl::property_list {
+    if (options.priority < 0) return {hint::priority_high(), chosen...};
+    if (options.priority > 0) return {hint::priority_low(), chosen...};
+    return {chosen...};
   };
-  const auto with_priority = [&](auto... order) {
-    if (options.priority < 0) return with(priority::priority_high(), order...);
-    if (options.priority > 0) return with(priority::priority_low(), order...);
-    return with(order...);
+  const auto with_order = [&](auto... chosen) {
+    return options.parallel ? with_priority(chosen...)
+                            : with_priority(sycl::property::queue::in_order(), chosen...);
   };
-  return options.parallel ? with_priority() : with_priority(sycl::property::queue::in_order());
+  return profiled ? with_order(sycl::property::queue::enable_profiling()) : with_order();
+}
+
+/// SYCL has no wait with a time limit, so a thread waits. Dropping the result joins it.
+std::future<void> wait_briefly(const sycl::event& event) {
+  constexpr std::chrono::milliseconds kBriefly(100);
+  try {
+    auto done = std::async(std::launch::async, [event] { sycl::event::wait({event}); });
+    done.wait_for(kBriefly);
+    return done;
+  } catch (const std::system_error&) {
+    return {};  // no thread to be had, so the caller waits the slower way
+  }
 }
 
 void note_read(Usage& usage, const Ticket& ticket) {
@@ -64,17 +79,23 @@ void note_write(Usage& usage, const Ticket& ticket) {
 
 }  // namespace
 
+Queue::Lane::Lane(const dnnl::engine& engine, const StreamOptions& options, bool profiled)
+    : queue(dnnl::sycl_interop::get_context(engine), dnnl::sycl_interop::get_device(engine),
+            throw_first, properties_of(options, profiled)),
+      stream(dnnl::sycl_interop::make_stream(engine, queue)) {}
+
 Queue::Queue(const dnnl::engine& engine, std::string label, const StreamOptions& options)
     : label_(std::move(label)),
       options_(options),
-      queue_(make_queue(engine, options)),
-      dnnl_stream_(dnnl::sycl_interop::make_stream(engine, queue_)) {}
+      lanes_{Lane(engine, options, false), Lane(engine, options, true)} {}
 
 Ticket Queue::launch(Operator& op, Uses reads, Uses writes, const Submit& submit) {
   make_room();
   const std::lock_guard launching(launch_mutex);
   RunningSubmit running;
-  InFlight started = submit_now(op, submit, dependencies(reads, writes));
+  Events after = dependencies(reads, writes);
+  choose_lane(op.wants_device_times(), after);
+  InFlight started = submit_now(op, submit, after);
   const Ticket ticket{this, started.launch.number};
   {
     const std::lock_guard lock(mutex_);
@@ -93,19 +114,24 @@ Ticket Queue::launch(Operator& op, Uses reads, Uses writes, const Submit& submit
   return ticket;
 }
 
+void Queue::choose_lane(bool profiled, Events& after) {
+  profiled_.store(profiled, std::memory_order_relaxed);
+  if (options_.parallel) return;
+  const std::lock_guard lock(mutex_);
+  if (!in_flight_.empty() && in_flight_.back().launch.profiled != profiled) {
+    after.push_back(in_flight_.back().end());
+  }
+}
+
 Queue::InFlight Queue::submit_now(const Operator& op, const Submit& submit, const Events& after) {
   const auto timed = [&](const Events& events) {
-    return logged::Launch::of([&] { return submit(events); }, op.label(), true);
+    return logged::Launch::of([&] { return submit(events); }, op.label(), profiled_);
   };
-  if (!options_.cores) {
-    logged::Launch launch = timed(after);
-    sycl::event end = launch.event;
-    return {std::move(launch), std::move(end)};
-  }
-  ThreadLimit limit(queue_, *options_.cores, after);
-  logged::Launch launch = timed({limit.start()});
-  sycl::event end = limit.lift_after(launch.event);
-  return {std::move(launch), std::move(end)};
+  if (!options_.cores) return {timed(after), std::nullopt};
+  ThreadLimit limit(native(), *options_.cores, after);
+  InFlight limited{timed({limit.start()}), std::nullopt};
+  limited.limit_lifted = limit.lift_after(limited.launch.event);
+  return limited;
 }
 
 bool Queue::add_to_running_submit(std::shared_ptr<Usage> used) {
@@ -144,7 +170,7 @@ Events Queue::dependencies(Uses reads, Uses writes) const {
 void Queue::collect(std::uint64_t first, std::uint64_t last, Events& events) {
   const std::lock_guard lock(mutex_);
   for (const InFlight& each : in_flight_) {
-    if (first <= each.launch.number && each.launch.number <= last) events.push_back(each.end);
+    if (first <= each.launch.number && each.launch.number <= last) events.push_back(each.end());
   }
 }
 
@@ -152,9 +178,10 @@ void Queue::make_room() {
   retire_finished();
   std::unique_lock lock(mutex_);
   if (in_flight_.size() < kMaxInFlight) return;
-  const std::uint64_t oldest = in_flight_[in_flight_.size() - kMaxInFlight].launch.number;
+  // For half of them, so as to wake seldom.
+  const std::uint64_t middle = in_flight_[in_flight_.size() - (kMaxInFlight / 2)].launch.number;
   lock.unlock();
-  wait_between(0, oldest);
+  wait_between(0, middle);
 }
 
 void Queue::wait_for(const Ticket& ticket) {
@@ -163,8 +190,18 @@ void Queue::wait_for(const Ticket& ticket) {
 
 void Queue::wait_for_all() { wait_between(0, last_); }
 
-// One launch at a time, so that a stall record names the one that hangs.
+// A stall record should name the launch that hangs, which takes waiting for one at a time. But
+// waking for each costs ResNet-18 a twentieth, so that is left to DEBUG and to waits that last.
 void Queue::wait_between(std::uint64_t first, std::uint64_t last) {
+  const logcore::Channel channel = logged::sycl_channel();
+  std::future<void> all_done;
+  if (!options_.parallel && !channel.watched()) {
+    first = last;
+  } else if (!options_.parallel && !channel.enabled(logcore::Level::debug)) {
+    Events awaited;
+    collect(first, last, awaited);
+    if (awaited.size() >= kWorthAThread) all_done = wait_briefly(awaited.back());
+  }
   while (true) {
     retire_finished();
     std::unique_lock lock(mutex_);
@@ -172,19 +209,19 @@ void Queue::wait_between(std::uint64_t first, std::uint64_t last) {
       return each.launch.number >= first;
     });
     if (next == in_flight_.end() || next->launch.number > last) break;
-    InFlight awaited = *next;
+    const InFlight awaited = *next;
     lock.unlock();
     logcore::Scope scope;
     awaited.launch.begin_wait(scope);
-    awaited.end.wait();
+    sycl::event(awaited.end()).wait();
     first = awaited.launch.number + 1;
   }
-  queue_.throw_asynchronous();
+  for (Lane& lane : lanes_) lane.queue.throw_asynchronous();
 }
 
 void Queue::retire_finished() {
   const std::lock_guard lock(mutex_);
-  while (!in_flight_.empty() && logged::finished(in_flight_.front().end)) {
+  while (!in_flight_.empty() && logged::finished(in_flight_.front().end())) {
     const logged::Launch done = std::move(in_flight_.front().launch);
     in_flight_.pop_front();
     retired_ = done.number;

@@ -29,7 +29,7 @@ namespace xpurt {
 
 using Events = std::vector<sycl::event>;
 
-/// Thread-safe, and never destroyed. It waits at the same places whatever is being logged.
+/// Thread-safe, and never destroyed. It waits for the same work whatever is being logged.
 class Queue {
  public:
   /// Queues work that starts after all of `after`, and returns an event for the end of all of it.
@@ -52,9 +52,9 @@ class Queue {
   /// Likewise for all of them.
   void wait_for_all();
 
-  /// Submit to these only from inside `launch`.
-  sycl::queue& native() noexcept { return queue_; }
-  dnnl::stream& dnnl_stream() noexcept { return dnnl_stream_; }
+  /// Only for a Submit, and to be asked for inside it: they change when DEBUG comes on or off.
+  sycl::queue& native() noexcept { return lanes_[profiled_ ? 1 : 0].queue; }
+  dnnl::stream& dnnl_stream() noexcept { return lanes_[profiled_ ? 1 : 0].stream; }
 
   const std::string& label() const noexcept { return label_; }
   const StreamOptions& options() const noexcept { return options_; }
@@ -71,24 +71,35 @@ class Queue {
   static bool add_to_running_submit(std::shared_ptr<Usage> used);
 
  private:
+  /// Profiling doubles the cost of a small launch and is fixed when a SYCL queue is made, so a
+  /// stream has one queue without it, and one with it for DEBUG.
+  struct Lane {
+    Lane(const dnnl::engine& engine, const StreamOptions& options, bool profiled);
+    sycl::queue queue;
+    dnnl::stream stream;
+  };
+
   struct InFlight {
     logged::Launch launch;
-    sycl::event end;  // later than the launch's own event if threads were limited for it
+    std::optional<sycl::event> limit_lifted;  // if threads were limited for it
+
+    const sycl::event& end() const noexcept { return limit_lifted ? *limit_lifted : launch.event; }
   };
 
   bool follows(const Ticket& ticket) const noexcept;
   Events dependencies(Uses reads, Uses writes) const;
   /// Adds the ends of the unfinished launches with numbers from `first` to `last`.
   void collect(std::uint64_t first, std::uint64_t last, Events& events);
+  void choose_lane(bool profiled, Events& after);
   InFlight submit_now(const Operator& op, const Submit& submit, const Events& after);
   void wait_between(std::uint64_t first, std::uint64_t last);
   void make_room();
 
   const std::string label_;
   const StreamOptions options_;
-  sycl::queue queue_;
-  dnnl::stream dnnl_stream_;
-  std::mutex mutex_;  // for in_flight_; no other lock of ours is taken under it
+  std::array<Lane, 2> lanes_;
+  std::atomic<bool> profiled_{false};  // the lane of the Submit that is running
+  std::mutex mutex_;                   // for in_flight_; no other lock of ours is taken under it
   std::deque<InFlight> in_flight_;
   std::atomic<std::uint64_t> last_{0};
   std::atomic<std::uint64_t> retired_{0};  // every launch up to this number is finished

@@ -26,12 +26,12 @@ std::string describe(const StreamOptions& options) {
                      options.cores ? std::to_string(*options.cores) : "all", options.parallel);
 }
 
-void check_cores(int cores, const sycl::device& device) {
-  if (!device.is_cpu()) {
+void check_cores(int cores, const DeviceProperties& device) {
+  if (device.type != "cpu") {
     throw std::runtime_error("cores limits CPU threads, so it cannot take effect on the GPU " +
-                             device.get_info<sycl::info::device::name>());
+                             device.name);
   }
-  const auto most = static_cast<int>(device.get_info<sycl::info::device::max_compute_units>());
+  const auto most = static_cast<int>(device.max_compute_units);
   if (cores < 1 || cores > most) {
     throw std::invalid_argument(fmt::format(
         "cores must be from 1 to {}, which is what the device has, not {}", most, cores));
@@ -53,7 +53,6 @@ Queue& Streams::get(const std::string& label, const StreamOptions& options) {
   }
   require(!label.empty() && label.find('\0') == std::string::npos,
           "a stream's label cannot be empty or hold a NUL");
-  if (options.cores) check_cores(*options.cores, dnnl::sycl_interop::get_device(engine_));
   Queue& made = queues_.try_emplace(label, engine_, label, options).first->second;
   IPEX_INFO_LOG("RUNTIME", "stream", "stream", field("stream", label),
                 field("device", kDeviceLabel), field("priority", options.priority),
@@ -83,8 +82,10 @@ const char* current_stream_label() noexcept {
   return chosen != nullptr ? chosen->label().c_str() : kDefaultLabel;
 }
 
-Stream::Stream(const std::string& label, const StreamOptions& options)
-    : queue_(&used_device().streams.get(label, options)) {}
+Stream::Stream(const std::string& label, const StreamOptions& options) {
+  if (options.cores) check_cores(*options.cores, get_device_properties());
+  queue_ = &used_device().streams.get(label, options);
+}
 
 const std::string& Stream::label() const noexcept { return queue_->label(); }
 const StreamOptions& Stream::options() const noexcept { return queue_->options(); }

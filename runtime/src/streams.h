@@ -12,7 +12,7 @@ class Streams {
  public:
   explicit Streams(dnnl::engine engine);
 
-  /// Makes the queue on a label's first use. Throws if the options are bad, or are not its own.
+  /// Makes the queue on a label's first use. Throws if the options are not its own.
   Queue& get(const std::string& label, const StreamOptions& options);
   Queue& default_queue() noexcept { return default_; }
   std::vector<Queue*> all();

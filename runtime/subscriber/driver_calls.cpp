@@ -2,8 +2,6 @@
 #include <logcore/log.h>
 #include <xpurt/logged/label.h>
 
-#include <chrono>
-
 #include "subscriber.h"
 
 namespace xpurt::subscriber {
@@ -13,7 +11,7 @@ using Call = xpti::function_with_args_t;
 using logcore::field;
 
 thread_local logcore::Scope* running_wait = nullptr;
-thread_local std::chrono::steady_clock::time_point build_start;
+thread_local logcore::Scope* running_build = nullptr;
 
 template <class Parameters>
 const Parameters& parameters_of(const Call& call) {
@@ -39,31 +37,29 @@ void end_allocation(const Call& call, const char* kind) {
   }
 }
 
-void begin_wait(const Call& call) {
-  const logcore::Channel channel = logged::sycl_channel();
-  if (!channel.watched() || running_wait != nullptr) return;
-  running_wait = new logcore::Scope(channel, logcore::Level::debug, "wait",
-                                    {field("call", call.function_name)});
+void begin(logcore::Scope*& running, const logcore::Channel& channel, logcore::Level level,
+           const char* name, const Call& call) {
+  if (running == nullptr && channel.watched()) {
+    running = new logcore::Scope(channel, level, name, {field("call", call.function_name)});
+  }
 }
 
-void end_wait(const Call& call) {
-  if (running_wait != nullptr && result_of(call) != UR_RESULT_SUCCESS) {
-    running_wait->add({field("reason", failure_of(call))});
-    running_wait->fail();
+void end(logcore::Scope*& running, const Call& call) {
+  if (running != nullptr && result_of(call) != UR_RESULT_SUCCESS) {
+    running->add({field("reason", failure_of(call))});
+    running->fail();
   }
-  delete std::exchange(running_wait, nullptr);
+  delete std::exchange(running, nullptr);
 }
 
 void end_build(const Call& call) {
-  // SYCL tries the newer call first, and then the older.
-  if (result_of(call) == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) return;
-  if (result_of(call) == UR_RESULT_SUCCESS) {
-    IPEX_INFO_LOG("RUNTIME", "sycl", "build",
-                  field("build_us", std::chrono::steady_clock::now() - build_start));
-  } else {
-    IPEX_ERR_LOG("RUNTIME", "sycl", "build", field("reason", failure_of(call)));
-    fail_running_task(failure_of(call));
+  // SYCL tries the newer call first, and goes on to the older.
+  if (call.function_id == UR_FUNCTION_PROGRAM_BUILD_EXP &&
+      result_of(call) == UR_RESULT_ERROR_UNSUPPORTED_FEATURE) {
+    return;
   }
+  end(running_build, call);
+  if (result_of(call) != UR_RESULT_SUCCESS) fail_running_task(failure_of(call));
 }
 
 }  // namespace
@@ -74,11 +70,11 @@ void on_call_begin(const Call& call) {
       return on_freeing(*parameters_of<ur_usm_free_params_t>(call).ppMem);
     case UR_FUNCTION_EVENT_WAIT:
     case UR_FUNCTION_QUEUE_FINISH:
-      return begin_wait(call);
+      return begin(running_wait, logged::sycl_channel(), logcore::Level::debug, "wait", call);
     case UR_FUNCTION_PROGRAM_BUILD:
     case UR_FUNCTION_PROGRAM_BUILD_EXP:
-      build_start = std::chrono::steady_clock::now();
-      return;
+      return begin(running_build, logcore::channel("RUNTIME", "sycl"), logcore::Level::info,
+                   "build", call);
     default:
       return;
   }
@@ -95,7 +91,7 @@ void on_call_end(const Call& call) {
       return end_allocation<ur_usm_host_alloc_params_t>(call, "host");
     case UR_FUNCTION_EVENT_WAIT:
     case UR_FUNCTION_QUEUE_FINISH:
-      return end_wait(call);
+      return end(running_wait, call);
     case UR_FUNCTION_PROGRAM_BUILD:
     case UR_FUNCTION_PROGRAM_BUILD_EXP:
       return end_build(call);

@@ -110,3 +110,24 @@ except MemoryError:
     )
     assert result.stdout == "(16, 16)\n"
     assert [record.message for record in job.records()] == ["retry", "out_of_memory"]
+
+
+def test_a_convolutions_weights_are_reordered_once_and_freed_with_them(job):
+    program = """
+image = xpu.from_numpy(np.ones((1, 32, 8, 8), np.float32))
+for value in 1, 2:
+    before = xpu.memory_allocated()
+    weight = xpu.from_numpy(np.full((32, 32, 3, 3), value, np.float32))
+    for label in "abc":
+        with xpu.stream(label):
+            assert (xpu.conv2d(image, weight).numpy() == value * 288).all()
+    assert xpu.memory_allocated() >= before + 2 * 32 * 288 * 4
+    if value == 2:
+        xpu.empty_cache()
+        assert xpu.memory_allocated() == before + 32 * 288 * 4
+    del weight
+    assert xpu.memory_allocated() == before
+"""
+    job.run(PRELUDE + program, level="DEBUG", component="OPS/dnnl")
+    reordered = [r.fields["inputs"] for r in job.records() if r.message == "reorder"]
+    assert reordered.count(["f32[32,32,3,3]"]) == 2

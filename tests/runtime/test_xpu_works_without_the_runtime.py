@@ -14,12 +14,29 @@ def intel_hardware():
     """Replaces the skip: these tests need no Intel library."""
 
 
-def test_setters_work_and_operators_say_how_to_install_it(job):
+@pytest.fixture
+def packages(job):
+    """Those that are installed, but for the runtime."""
     packages = job.folder / "site-packages"
     packages.mkdir()
     for entry in Path(sysconfig.get_path("platlib")).iterdir():
         if entry.name != "xpurt" and "ipex_log_runtime" not in entry.name:
             (packages / entry.name).symlink_to(entry)
+    return packages
+
+
+def test_run_sycl_says_how_to_install_it(job, packages):
+    program = f"""
+import runpy, site
+site.addsitedir({str(packages)!r})
+runpy.run_module("pylog", run_name="__main__")
+"""
+    result = job.run([sys.executable, "-S", "-c", program, "run", "--sycl", "true"], status=None)
+    assert result.returncode != 0
+    assert result.stderr.startswith("pylog: --sycl needs the operator runtime")
+
+
+def test_setters_work_and_operators_say_how_to_install_it(job, packages):
     program = f"""
 import inspect, site
 site.addsitedir({str(packages)!r})
