@@ -37,12 +37,15 @@ struct MatmulShapes {
   Shape result;  // the product without the dimensions that a vector lacks
 };
 
-void fill_with_zeros(Operator& op, const Tensor& tensor) {
-  Queue& queue = Queue::current();
-  queue.launch(op, {}, {tensor.block()}, [&](const Events& after) {
-    return queue.native().memset(tensor.block()->address, 0,
-                                 byte_count(tensor.size(), tensor.dtype()), after);
-  });
+void fill_with_zeros(const Tensor& tensor) {
+  const auto body = [&](Operator& op) {
+    Queue& queue = Queue::current();
+    queue.launch(op, {}, {tensor.block()}, [&](const Events& after) {
+      return queue.native().memset(tensor.block()->address, 0,
+                                   byte_count(tensor.size(), tensor.dtype()), after);
+    });
+  };
+  Operator::run(Library::sycl, "fill_with_zeros", {tensor}, body, Kind::inner);
 }
 
 /// For each batch dimension, the elements from one of an operand's matrices to the next: none
@@ -127,7 +130,7 @@ Tensor matmul(const Tensor& left, const Tensor& right) {
     Tensor output(shapes.result, left.dtype());
     if (output.size() == 0) return output;
     if (left.size() == 0) {
-      fill_with_zeros(op, output);  // each element is a sum of no terms
+      fill_with_zeros(output);  // each element is a sum of no terms
     } else {
       (doubles ? multiply_doubles : multiply_floats)(op, shapes, left, right, output);
     }

@@ -21,7 +21,8 @@ logcore::Channel ops_channel(Library library) noexcept {
 }  // namespace
 
 Operator::Operator(Library library, const char* name, Inputs inputs, Kind kind)
-    : label_{kLibraryNames[static_cast<std::size_t>(library)],
+    : library_(library),
+      label_{kLibraryNames[static_cast<std::size_t>(library)],
              name,
              {},
              kDeviceLabel,

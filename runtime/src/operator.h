@@ -13,7 +13,7 @@ inline constexpr const char* kDeviceLabel = "xpu:0";
 /// The label of the calling thread's stream. It is never freed.
 const char* current_stream_label() noexcept;
 
-/// Who does the work, and so the sub-component of OPS.
+/// Who does the work, and so the sub-component of OPS. `sycl` is kernels and copies, no host tasks.
 enum class Library : std::uint8_t { dnnl, sycl, mkl };
 
 enum class Kind : std::uint8_t {
@@ -52,6 +52,7 @@ class Operator {
   }
 
   const logged::Label& label() const noexcept { return label_; }
+  Library library() const noexcept { return library_; }
   bool wants_device_times() const noexcept { return wants_device_times_; }
   Inputs inputs() const noexcept { return inputs_; }
   std::vector<std::string> describe_inputs() const;
@@ -66,6 +67,7 @@ class Operator {
   Operator(Library library, const char* name, Inputs inputs, Kind kind);
   [[noreturn]] void rethrow(const std::exception& error);
 
+  Library library_;
   logged::Label label_;
   Inputs inputs_;
   bool wants_device_times_ = false;

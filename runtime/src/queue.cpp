@@ -118,9 +118,11 @@ void Queue::choose_lane(bool profiled, Events& after) {
   profiled_.store(profiled, std::memory_order_relaxed);
   if (options_.parallel) return;
   const std::lock_guard lock(mutex_);
-  if (!in_flight_.empty() && in_flight_.back().launch.profiled != profiled) {
-    after.push_back(in_flight_.back().end());
-  }
+  if (in_flight_.empty()) return;
+  // The last launch may have ended on another SYCL queue.
+  const InFlight& previous = in_flight_.back();
+  if (previous.launch.profiled != profiled || previous.limit_lifted)
+    after.push_back(previous.end());
 }
 
 Queue::InFlight Queue::submit_now(const Operator& op, const Submit& submit, const Events& after) {
@@ -130,7 +132,9 @@ Queue::InFlight Queue::submit_now(const Operator& op, const Submit& submit, cons
   if (!options_.cores) return {timed(after), std::nullopt};
   ThreadLimit limit(native(), *options_.cores, after);
   InFlight limited{timed({limit.start()}), std::nullopt};
-  limited.limit_lifted = limit.lift_after(limited.launch.event);
+  const sycl::event& work = limited.launch.event;
+  limited.limit_lifted =
+      op.library() == Library::sycl ? limit.lift_after_driver_work(work) : limit.lift_after(work);
   return limited;
 }
 
@@ -209,12 +213,12 @@ void Queue::wait_between(std::uint64_t first, std::uint64_t last) {
       return each.launch.number >= first;
     });
     if (next == in_flight_.end() || next->launch.number > last) break;
-    const InFlight awaited = *next;
-    lock.unlock();
     logcore::Scope scope;
-    awaited.launch.begin_wait(scope);
-    sycl::event(awaited.end()).wait();
-    first = awaited.launch.number + 1;
+    next->launch.begin_wait(scope);
+    sycl::event end = next->end();
+    first = next->launch.number + 1;
+    lock.unlock();
+    end.wait();
   }
   for (Lane& lane : lanes_) lane.queue.throw_asynchronous();
 }

@@ -19,12 +19,16 @@ class ThreadLimit {
 
   /// The work must run after this.
   const sycl::event& start() const noexcept { return start_; }
+  /// The end of the limit. Wait for this, and not for the work.
   sycl::event lift_after(const sycl::event& work);
+  /// Likewise for kernels and copies, but never host tasks, which it would keep from running.
+  sycl::event lift_after_driver_work(const sycl::event& work);
 
  private:
   struct Control;
 
   sycl::queue& queue_;
+  int threads_;
   std::shared_ptr<Control> control_;
   sycl::event start_;
 };

@@ -131,8 +131,15 @@ print(xpu.memory_allocated() == flip.nbytes)
 
 
 # Large, so that a second thread gets its turn on a busy machine too.
-@pytest.mark.parametrize(("dtype", "side"), [("float32", 2500), ("float64", 1500)])
-def test_cores_limits_the_threads_that_work_and_only_on_its_stream(job, dtype, side):
+@pytest.mark.parametrize(
+    ("call", "dtype", "side", "times"),
+    [
+        ("matmul(x, x)", "float32", 2500, 4),
+        ("matmul(x, x)", "float64", 1500, 4),
+        ("abs(x)", "float32", 8000, 16),
+    ],
+)
+def test_cores_limits_the_threads_that_work_and_only_on_its_stream(job, call, dtype, side, times):
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("a limit of one core shows only on two or more")
     program = f"""
@@ -143,9 +150,10 @@ def cpu_times():
             for task in Path("/proc/self/task").iterdir()}}
 def busiest_threads_share(stream):
     with stream:
-        xpu.matmul(x, x).numpy()
+        xpu.{call}
+        xpu.synchronize()
         before = cpu_times()
-        for _ in range(4): xpu.matmul(x, x)
+        for _ in range({times}): xpu.{call}
         xpu.synchronize()
     used = [now - before.get(task, 0) for task, now in cpu_times().items()]
     return max(used) / sum(used)
@@ -154,7 +162,7 @@ for stream in xpu.stream("all"), xpu.stream("one", cores=1), xpu.stream("all"):
 """
     result = job.run(PRELUDE + program, level="", env={"OPENBLAS_NUM_THREADS": 1})
     before, limited, after = map(float, result.stdout.split())
-    assert max(before, after) < 0.9 < limited
+    assert max(before, after) < 0.85 < limited
 
 
 def test_a_stall_names_the_launch_that_is_running_among_many(job):
