@@ -1,5 +1,6 @@
 """The operator runtime beside direct oneDNN calls and eager PyTorch, and what logging costs it."""
 
+import random
 import shlex
 import statistics
 import sys
@@ -55,8 +56,8 @@ def compare_levels(
     microseconds_a_call(work, calls)  # builds the primitives and fills the cache
     times: dict[str, list[float]] = {level: [] for level in LEVELS}
     # The levels take turns, so that a drift in the machine's speed reaches them all alike.
-    for _ in range(ROUNDS):
-        for level in LEVELS:
+    for seed in range(ROUNDS):
+        for level in random.Random(seed).sample(LEVELS, len(LEVELS)):
             with pylog.configure(level=level):
                 microseconds_a_call(work, 1)  # starts the writer
                 times[level].append(microseconds_a_call(work, calls))

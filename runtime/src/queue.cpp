@@ -1,6 +1,6 @@
 #include "queue.h"
 
-#include <future>
+#include <numeric>
 
 #include "thread_limit.h"
 
@@ -10,8 +10,6 @@ namespace {
 // On the CPU, oneDNN's primitives are host tasks, and SYCL's cost to submit one grows with the
 // number still queued: from microseconds to milliseconds with a few thousand.
 constexpr std::size_t kMaxInFlight = 64;
-
-constexpr std::size_t kWorthAThread = 8;  // launches to wait for
 
 /// Guards every Usage that launches can reach. It is taken before the allocator's lock.
 std::mutex launch_mutex;
@@ -51,16 +49,15 @@ sycl::property_list properties_of(const StreamOptions& options, bool profiled) {
   return profiled ? with_order(sycl::property::queue::enable_profiling()) : with_order();
 }
 
-/// SYCL has no wait with a time limit, so a thread waits. Dropping the result joins it.
-std::future<void> wait_briefly(const sycl::event& event) {
-  constexpr std::chrono::milliseconds kBriefly(100);
-  try {
-    auto done = std::async(std::launch::async, [event] { sycl::event::wait({event}); });
-    done.wait_for(kBriefly);
-    return done;
-  } catch (const std::system_error&) {
-    return {};  // no thread to be had, so the caller waits the slower way
+/// Whether its inputs are many enough that the work alone might look like a stall.
+bool is_large(const Operator& op) {
+  constexpr double kLarge = 1 << 22;
+  double elements = 0;
+  for (const auto& [shape, dtype] : op.inputs()) {
+    if (shape == nullptr) continue;
+    elements += std::accumulate(shape->begin(), shape->end(), 1.0, std::multiplies<double>());
   }
+  return elements >= kLarge;
 }
 
 void note_read(Usage& usage, const Ticket& ticket) {
@@ -129,9 +126,9 @@ Queue::InFlight Queue::submit_now(const Operator& op, const Submit& submit, cons
   const auto timed = [&](const Events& events) {
     return logged::Launch::of([&] { return submit(events); }, op.label(), profiled_);
   };
-  if (!options_.cores) return {timed(after), std::nullopt};
+  if (!options_.cores) return {timed(after), is_large(op), std::nullopt};
   ThreadLimit limit(native(), *options_.cores, after);
-  InFlight limited{timed({limit.start()}), std::nullopt};
+  InFlight limited{timed({limit.start()}), is_large(op), std::nullopt};
   const sycl::event& work = limited.launch.event;
   limited.limit_lifted =
       op.library() == Library::sycl ? limit.lift_after_driver_work(work) : limit.lift_after(work);
@@ -195,17 +192,9 @@ void Queue::wait_for(const Ticket& ticket) {
 void Queue::wait_for_all() { wait_between(0, last_); }
 
 // A stall record should name the launch that hangs, which takes waiting for one at a time. But
-// waking for each costs ResNet-18 a twentieth, so that is left to DEBUG and to waits that last.
+// waking for each costs ResNet-18 a twentieth, so short of DEBUG, a run of small ones is one wait.
 void Queue::wait_between(std::uint64_t first, std::uint64_t last) {
-  const logcore::Channel channel = logged::sycl_channel();
-  std::future<void> all_done;
-  if (!options_.parallel && !channel.watched()) {
-    first = last;
-  } else if (!options_.parallel && !channel.enabled(logcore::Level::debug)) {
-    Events awaited;
-    collect(first, last, awaited);
-    if (awaited.size() >= kWorthAThread) all_done = wait_briefly(awaited.back());
-  }
+  const bool singly = options_.parallel || logged::sycl_channel().enabled(logcore::Level::debug);
   while (true) {
     retire_finished();
     std::unique_lock lock(mutex_);
@@ -213,10 +202,14 @@ void Queue::wait_between(std::uint64_t first, std::uint64_t last) {
       return each.launch.number >= first;
     });
     if (next == in_flight_.end() || next->launch.number > last) break;
+    const auto ends_the_run = [&](const InFlight& each) {
+      return singly || next->large || each.large || each.launch.number > last;
+    };
+    const InFlight& through = *std::prev(std::find_if(next + 1, in_flight_.end(), ends_the_run));
     logcore::Scope scope;
-    next->launch.begin_wait(scope);
-    sycl::event end = next->end();
-    first = next->launch.number + 1;
+    next->launch.begin_wait(scope, through.launch.number);
+    sycl::event end = through.end();
+    first = through.launch.number + 1;
     lock.unlock();
     end.wait();
   }

@@ -81,6 +81,7 @@ class Queue {
 
   struct InFlight {
     logged::Launch launch;
+    bool large;
     std::optional<sycl::event> limit_lifted;  // if threads were limited for it
 
     const sycl::event& end() const noexcept { return limit_lifted ? *limit_lifted : launch.event; }

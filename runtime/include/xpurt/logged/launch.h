@@ -49,11 +49,13 @@ struct Launch {
           field("device_us", time_between<at::command_start, at::command_end>()));
   }
 
-  /// Starts the record of a wait for this launch, so that a stall or a death names it.
-  void begin_wait(logcore::Scope& scope) const noexcept {
+  /// Starts the record of a wait for this launch and those after it up to number `through`, so
+  /// that a stall or a death names it.
+  void begin_wait(logcore::Scope& scope, std::uint64_t through) const noexcept {
     using logcore::field;
     scope.begin(sycl_channel(), logcore::Level::debug, "wait",
-                LabelFields(label, field("op", label.name), field("launch", number)));
+                LabelFields(label, field("op", label.name), field("launch", number),
+                            field("through", through)));
   }
 
  private:
