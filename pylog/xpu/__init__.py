@@ -20,17 +20,24 @@ from pylog._settings import (
     set_log_rotate_file_size,
     set_log_split_file_size,
 )
+from pylog.xpu import _missing
 
 __all__ = [
+    "DeviceProperties",
+    "FP32MathMode",
+    "Stream",
     "Tensor",
     "abs",
     "add",
     "avg_pool2d",
     "batch_norm",
     "conv2d",
+    "device_count",
     "empty_cache",
     "from_numpy",
     "get_device_name",
+    "get_device_properties",
+    "get_fp32_math_mode",
     "get_log_component",
     "get_log_level",
     "get_log_output_file_path",
@@ -42,6 +49,7 @@ __all__ = [
     "memory_allocated",
     "memory_reserved",
     "relu",
+    "set_fp32_math_mode",
     "set_log_component",
     "set_log_level",
     "set_log_output_file_path",
@@ -49,6 +57,7 @@ __all__ = [
     "set_log_split_file_size",
     "set_memory_cap",
     "softmax",
+    "stream",
     "synchronize",
 ]
 
@@ -64,23 +73,31 @@ def __dir__() -> list[str]:
 
 if TYPE_CHECKING:
     from xpurt._native import (
+        DeviceProperties,
+        FP32MathMode,
+        Stream,
         Tensor,
         abs,
         add,
         avg_pool2d,
         batch_norm,
         conv2d,
+        device_count,
         empty_cache,
         from_numpy,
         get_device_name,
+        get_device_properties,
+        get_fp32_math_mode,
         get_memory_cap,
         matmul,
         max_pool2d,
         memory_allocated,
         memory_reserved,
         relu,
+        set_fp32_math_mode,
         set_memory_cap,
         softmax,
+        stream,
         synchronize,
     )
 else:
@@ -89,10 +106,6 @@ else:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         if not _runtime_installed():
-            raise ModuleNotFoundError(
-                f"pylog.xpu.{name} needs the operator runtime, ipex-log-runtime (x86-64, 2 GB). "
-                "Install it from a clone of ipex-log with: pip install ./runtime",
-                name="xpurt",
-            )
+            raise ModuleNotFoundError(_missing.runtime_is_needed(f"pylog.xpu.{name}"), name="xpurt")
         globals()[name] = getattr(importlib.import_module("xpurt._native"), name)
         return globals()[name]

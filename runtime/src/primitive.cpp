@@ -2,35 +2,49 @@
 
 #include <logcore/log.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
 #include "device.h"
+#include "math_mode.h"
 
 namespace xpurt {
 namespace {
 
 using logcore::field;
 
+/// A memory descriptor with a number of its own, which is quicker to compare.
+struct Numbered : dnnl::memory::desc {
+  Numbered(dnnl::memory::desc layout) : desc(std::move(layout)), number(++count) {}
+
+  std::uint64_t number;
+  static inline std::atomic<std::uint64_t> count{0};
+};
+
 /// How a primitive wants one of its arguments.
 struct Layout {
-  dnnl::memory::desc wanted;
-  dnnl::memory::desc stored;
+  Numbered wanted;
+  Numbered stored;
   dnnl::primitive reorder;  // between the two, or empty if they are the same
 };
 
 struct Primitive {
   dnnl::primitive primitive;
-  dnnl::memory::desc scratchpad;
+  Numbered scratchpad;
   std::map<int, Layout> layouts;  // by role
 };
 
-/// The operator's name, then its input shapes and options.
-using Key = std::pair<std::string_view, std::vector<std::int64_t>>;
+/// The operator's name, then the math mode, its options and its input shapes.
+using Key = std::pair<std::string, std::vector<std::int64_t>>;
 
-Key make_key(const Operator& op, logcore::Span<std::int64_t> options) {
-  std::vector<std::int64_t> numbers(options.begin(), options.end());
-  for (const Shape* shape : op.inputs()) {
+Key make_key(const Operator& op, logcore::Span<std::int64_t> options, FP32MathMode mode) {
+  constexpr std::size_t kUsualSize = 32;
+  std::vector<std::int64_t> numbers;
+  numbers.reserve(kUsualSize);
+  numbers.push_back(static_cast<std::int64_t>(mode));
+  numbers.insert(numbers.end(), options.begin(), options.end());
+  for (const auto& [shape, dtype] : op.inputs()) {
     numbers.push_back(shape != nullptr ? static_cast<std::int64_t>(shape->size()) : -1);
     if (shape != nullptr) numbers.insert(numbers.end(), shape->begin(), shape->end());
   }
@@ -73,16 +87,17 @@ Layout find_layout(const dnnl::primitive_desc& description, int role) {
 }
 
 std::shared_ptr<const Primitive> build(const Operator& op, logcore::Span<Argument> arguments,
-                                       const Describe& describe) {
+                                       FP32MathMode mode, const Describe& describe) {
   logcore::Scope scope;
   if (const logcore::Channel channel = logcore::channel("RUNTIME", "dnnl"); channel.watched()) {
     scope.begin(channel, logcore::Level::info, "build",
                 {field("op", op.label().name), field("inputs", op.describe_inputs()),
-                 field("device", kDeviceLabel)});
+                 field("device", kDeviceLabel), field("math_mode", name_of(mode))});
   }
   dnnl::primitive_attr attributes;
   // Scratch memory then comes from our allocator, where the log and the cap see it.
   attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+  attributes.set_fpmath_mode(to_dnnl(mode));
   const dnnl::primitive_desc description = describe(Device::get().engine, attributes);
   if (scope.running()) scope.add({field("implementation", description.impl_info_str())});
 
@@ -98,38 +113,95 @@ std::shared_ptr<const Primitive> find_or_build(const Operator& op,
                                                logcore::Span<Argument> arguments,
                                                const Describe& describe) {
   static auto* const cache = new PrimitiveCache;  // never destroyed, like the device
-  Key key = make_key(op, options);
+  const FP32MathMode mode = get_fp32_math_mode();
+  Key key = make_key(op, options, mode);
   if (auto cached = cache->find(key)) return cached;
-  auto built = build(op, arguments, describe);
+  auto built = build(op, arguments, mode, describe);
   cache->add(std::move(key), built);
   return built;
 }
 
-using Memories = std::unordered_map<int, dnnl::memory>;
-
-dnnl::memory wrap(const dnnl::memory::desc& layout, void* address) {
-  return dnnl::sycl_interop::make_memory(layout, Device::get().engine,
-                                         dnnl::sycl_interop::memory_kind::usm, address);
+dnnl_memory_t view_of(Block& block, const Numbered& layout) {
+  for (const auto& [number, view] : block.views) {
+    if (number == layout.number) return view.get();
+  }
+  block.views.emplace_back(layout.number, dnnl::sycl_interop::make_memory(
+                                              layout, Device::get().engine,
+                                              dnnl::sycl_interop::memory_kind::usm, block.address));
+  return block.views.back().second.get();
 }
 
-/// oneDNN keeps the primitive and the memory objects until the work is done.
-void execute(Operator& op, const dnnl::primitive& primitive, const Memories& memories) {
-  Device& device = Device::get();
-  device.queue.launch(op, [&](sycl::queue&) {
-    return dnnl::sycl_interop::execute(primitive, device.stream, memories);
-  });
-}
+/// The arguments of one launch. It allocates nothing, as a small operator takes two microseconds.
+class Call {
+ public:
+  void bind(int role, const Numbered& layout, Block& block) {
+    const bool written = role == DNNL_ARG_DST || role == DNNL_ARG_SCRATCHPAD;
+    (written ? writes_ : reads_).at(count_) = &block;
+    bound_.at(count_++) = {role, &layout, &block};
+  }
+
+  void launch(Operator& op, const dnnl::primitive& primitive) const {
+    Queue::current().launch(op, {reads_.data(), count_}, {writes_.data(), count_},
+                            [&](const Events& after) { return execute(primitive, after); });
+  }
+
+ private:
+  static constexpr std::size_t kMostArguments = 8;
+  static constexpr std::size_t kMostViews = 32;  // of one block
+  struct Bound {
+    int role;
+    const Numbered* layout;
+    Block* block;
+  };
+
+  /// oneDNN keeps the primitive and the views until the work is done.
+  sycl::event execute(const dnnl::primitive& primitive, const Events& after) const {
+    const logcore::Span<Bound> bound(bound_.data(), count_);
+    for (const Bound& each : bound) {
+      if (each.block->views.size() > kMostViews) each.block->views.clear();
+    }
+    std::array<dnnl_exec_arg_t, kMostArguments> arguments;
+    std::transform(bound.begin(), bound.end(), arguments.begin(), [](const Bound& each) {
+      return dnnl_exec_arg_t{each.role, view_of(*each.block, *each.layout)};
+    });
+    sycl::event event;
+    dnnl::error::wrap_c_api(dnnl_sycl_interop_primitive_execute(
+                                primitive.get(), Queue::current().dnnl_stream().get(),
+                                static_cast<int>(count_), arguments.data(), &after, &event),
+                            "oneDNN could not execute the primitive");
+    return event;
+  }
+
+  std::array<Bound, kMostArguments> bound_{};
+  std::array<Usage*, kMostArguments> reads_{};
+  std::array<Usage*, kMostArguments> writes_{};
+  std::size_t count_ = 0;
+};
 
 /// Moves a tensor's values to or from `converted`, as the layout's reorder goes.
-void reorder(const Layout& layout, const Argument& argument, const dnnl::memory& converted) {
+void reorder(const Layout& layout, const Argument& argument, Block& converted) {
   const auto body = [&](Operator& op) {
-    const dnnl::memory stored = wrap(layout.stored, argument.tensor->data());
     const bool output = argument.role == DNNL_ARG_DST;
-    execute(
-        op, layout.reorder,
-        {{DNNL_ARG_FROM, output ? converted : stored}, {DNNL_ARG_TO, output ? stored : converted}});
+    Call call;
+    call.bind(output ? DNNL_ARG_TO : DNNL_ARG_FROM, layout.stored, *argument.tensor->block());
+    call.bind(output ? DNNL_ARG_FROM : DNNL_ARG_TO, layout.wanted, converted);
+    call.launch(op, layout.reorder);
   };
-  Operator::run(Library::dnnl, "reorder", {&argument.tensor->shape()}, body, Kind::inner);
+  Operator::run(Library::dnnl, "reorder", {*argument.tensor}, body, Kind::inner);
+}
+
+/// An input in the layout that its primitive wants. Weights come again, so theirs is kept.
+Buffer convert_input(const Layout& layout, const Argument& argument) {
+  Allocator& allocator = Device::get().allocator;
+  Block& source = *argument.tensor->block();
+  const bool weights = argument.role == DNNL_ARG_WEIGHTS;
+  if (weights) {
+    if (Buffer kept = allocator.find_copy(source, layout.stored, layout.wanted)) return kept;
+  }
+  Buffer converted = allocator.allocate(layout.wanted.get_size());
+  reorder(layout, argument, *converted);
+  if (weights) allocator.keep_copy(source, {layout.stored, layout.wanted}, converted);
+  return converted;
 }
 
 }  // namespace
@@ -146,34 +218,29 @@ dnnl::memory::desc any_layout(const Shape& shape) {
 void launch_primitive(Operator& op, logcore::Span<std::int64_t> options,
                       logcore::Span<Argument> arguments, const Describe& describe) {
   const std::shared_ptr<const Primitive> built = find_or_build(op, options, arguments, describe);
-  std::vector<std::shared_ptr<void>> temporaries;
-  const auto temporary = [&](const dnnl::memory::desc& layout) {
-    temporaries.push_back(Device::get().allocator.allocate(layout.get_size()));
-    return wrap(layout, temporaries.back().get());
-  };
-
-  Memories memories;
-  if (built->scratchpad.get_size() > 0)
-    memories[DNNL_ARG_SCRATCHPAD] = temporary(built->scratchpad);
+  Allocator& allocator = Device::get().allocator;
+  Call call;
+  const Buffer scratch = allocator.allocate(built->scratchpad.get_size());
+  if (scratch != nullptr) call.bind(DNNL_ARG_SCRATCHPAD, built->scratchpad, *scratch);
+  std::vector<Buffer> inputs;
+  Buffer output;
   const Argument* converted_output = nullptr;
   for (const Argument& argument : arguments) {
     if (argument.tensor == nullptr) continue;
     const Layout& layout = built->layouts.at(argument.role);
-    dnnl::memory& memory = memories[argument.role];
-    if (!layout.reorder) {
-      memory = wrap(layout.wanted, argument.tensor->data());
-      continue;
-    }
-    memory = temporary(layout.wanted);
-    if (argument.role == DNNL_ARG_DST) {
+    Block* block = argument.tensor->block();
+    if (layout.reorder && argument.role == DNNL_ARG_DST) {
+      output = allocator.allocate(layout.wanted.get_size());
+      block = output.get();
       converted_output = &argument;
-    } else {
-      reorder(layout, argument, memory);
+    } else if (layout.reorder) {
+      block = inputs.emplace_back(convert_input(layout, argument)).get();
     }
+    call.bind(argument.role, layout.wanted, *block);
   }
-  execute(op, built->primitive, memories);
+  call.launch(op, built->primitive);
   if (converted_output != nullptr) {
-    reorder(built->layouts.at(DNNL_ARG_DST), *converted_output, memories.at(DNNL_ARG_DST));
+    reorder(built->layouts.at(DNNL_ARG_DST), *converted_output, *output);
   }
 }
 
