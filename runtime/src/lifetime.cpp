@@ -69,18 +69,18 @@ DeviceUse::DeviceUse() {
         "the device cannot be used in a process forked after it started: fork before the first "
         "operator, or use multiprocessing's 'spawn' start method");
   }
-  used = true;
+  if (own_uses++ > 0) return;
+  if (!used) used = true;
   ++users;
-  if (exiting && own_uses == 0) {
+  if (exiting) {
     --users;
+    --own_uses;
     throw std::runtime_error("the device is closed because the process is exiting");
   }
-  ++own_uses;
 }
 
 DeviceUse::~DeviceUse() {
-  --own_uses;
-  --users;
+  if (--own_uses == 0) --users;
 }
 
 bool in_forked_child() noexcept { return forked; }

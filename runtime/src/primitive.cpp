@@ -35,31 +35,32 @@ struct Primitive {
   std::map<int, Layout> layouts;  // by role
 };
 
-/// The operator's name, then the math mode, its options and its input shapes.
-using Key = std::pair<std::string, std::vector<std::int64_t>>;
-
-Key make_key(const Operator& op, logcore::Span<std::int64_t> options, FP32MathMode mode) {
-  constexpr std::size_t kUsualSize = 32;
-  std::vector<std::int64_t> numbers;
-  numbers.reserve(kUsualSize);
-  numbers.push_back(static_cast<std::int64_t>(mode));
-  numbers.insert(numbers.end(), options.begin(), options.end());
+/// Bytes: the operator's name, then the math mode, its options and its input shapes.
+void append_key(logcore::detail::Buffer& key, const Operator& op,
+                logcore::Span<std::int64_t> options, FP32MathMode mode) {
+  const auto append = [&](logcore::Span<std::int64_t> numbers) {
+    key.append(
+        {reinterpret_cast<const char*>(numbers.begin()), numbers.size() * sizeof(std::int64_t)});
+  };
+  key.append(op.label().name);
+  key.push_back('\0');
+  append({static_cast<std::int64_t>(mode)});
+  append(options);
   for (const auto& [shape, dtype] : op.inputs()) {
-    numbers.push_back(shape != nullptr ? static_cast<std::int64_t>(shape->size()) : -1);
-    if (shape != nullptr) numbers.insert(numbers.end(), shape->begin(), shape->end());
+    append({shape != nullptr ? static_cast<std::int64_t>(shape->size()) : -1});
+    if (shape != nullptr) append(*shape);
   }
-  return {op.label().name, std::move(numbers)};
 }
 
 class PrimitiveCache {
  public:
-  std::shared_ptr<const Primitive> find(const Key& key) {
+  std::shared_ptr<const Primitive> find(std::string_view key) {
     const std::lock_guard lock(mutex_);
     const auto found = primitives_.find(key);
     return found != primitives_.end() ? found->second : nullptr;
   }
 
-  void add(Key key, std::shared_ptr<const Primitive> primitive) {
+  void add(std::string_view key, std::shared_ptr<const Primitive> primitive) {
     // Starting over is cheap: oneDNN itself keeps the code of the most recent primitives.
     constexpr std::size_t kCapacity = 1024;
     const std::lock_guard lock(mutex_);
@@ -67,12 +68,12 @@ class PrimitiveCache {
       IPEX_INFO_LOG("RUNTIME", "dnnl", "clear_primitive_cache", field("primitives", kCapacity));
       primitives_.clear();
     }
-    primitives_.emplace(std::move(key), std::move(primitive));
+    primitives_.emplace(key, std::move(primitive));
   }
 
  private:
   std::mutex mutex_;
-  std::map<Key, std::shared_ptr<const Primitive>> primitives_;
+  std::map<std::string, std::shared_ptr<const Primitive>, std::less<>> primitives_;
 };
 
 Layout find_layout(const dnnl::primitive_desc& description, int role) {
@@ -114,10 +115,11 @@ std::shared_ptr<const Primitive> find_or_build(const Operator& op,
                                                const Describe& describe) {
   static auto* const cache = new PrimitiveCache;  // never destroyed, like the device
   const FP32MathMode mode = get_fp32_math_mode();
-  Key key = make_key(op, options, mode);
-  if (auto cached = cache->find(key)) return cached;
+  logcore::detail::InlineBuffer<256> key;
+  append_key(key, op, options, mode);
+  if (auto cached = cache->find(key.view())) return cached;
   auto built = build(op, arguments, mode, describe);
-  cache->add(std::move(key), built);
+  cache->add(key.view(), built);
   return built;
 }
 
@@ -136,7 +138,8 @@ class Call {
  public:
   void bind(int role, const Numbered& layout, Block& block) {
     const bool written = role == DNNL_ARG_DST || role == DNNL_ARG_SCRATCHPAD;
-    (written ? writes_ : reads_).at(count_) = &block;
+    reads_.at(count_) = written ? nullptr : &block;
+    writes_.at(count_) = written ? &block : nullptr;
     bound_.at(count_++) = {role, &layout, &block};
   }
 
@@ -172,9 +175,9 @@ class Call {
     return event;
   }
 
-  std::array<Bound, kMostArguments> bound_{};
-  std::array<Usage*, kMostArguments> reads_{};
-  std::array<Usage*, kMostArguments> writes_{};
+  std::array<Bound, kMostArguments> bound_;
+  std::array<Usage*, kMostArguments> reads_;
+  std::array<Usage*, kMostArguments> writes_;
   std::size_t count_ = 0;
 };
 

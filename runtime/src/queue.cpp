@@ -97,7 +97,7 @@ Ticket Queue::launch(Operator& op, Uses reads, Uses writes, const Submit& submit
   {
     const std::lock_guard lock(mutex_);
     in_flight_.push_back(std::move(started));
-    last_ = ticket.number;
+    last_.store(ticket.number, std::memory_order_release);
   }
   for (Usage* usage : reads) {
     if (usage != nullptr) note_read(*usage, ticket);
@@ -112,8 +112,9 @@ Ticket Queue::launch(Operator& op, Uses reads, Uses writes, const Submit& submit
 }
 
 void Queue::choose_lane(bool profiled, Events& after) {
+  const bool same_lane = profiled_.load(std::memory_order_relaxed) == profiled;
   profiled_.store(profiled, std::memory_order_relaxed);
-  if (options_.parallel) return;
+  if (options_.parallel || (same_lane && !options_.cores)) return;
   const std::lock_guard lock(mutex_);
   if (in_flight_.empty()) return;
   // The last launch may have ended on another SYCL queue.
@@ -176,6 +177,8 @@ void Queue::collect(std::uint64_t first, std::uint64_t last, Events& events) {
 }
 
 void Queue::make_room() {
+  // Asking SYCL costs a twentieth of a small launch, and only DEBUG's records are waiting for it.
+  if (last_ - retired_ < kMaxInFlight && !logcore::any_enabled(logcore::Level::debug)) return;
   retire_finished();
   std::unique_lock lock(mutex_);
   if (in_flight_.size() < kMaxInFlight) return;
@@ -218,10 +221,12 @@ void Queue::wait_between(std::uint64_t first, std::uint64_t last) {
 
 void Queue::retire_finished() {
   const std::lock_guard lock(mutex_);
-  while (!in_flight_.empty() && logged::finished(in_flight_.front().end())) {
+  const bool all_finished =
+      !options_.parallel && in_flight_.size() > 1 && logged::finished(in_flight_.back().end());
+  while (!in_flight_.empty() && (all_finished || logged::finished(in_flight_.front().end()))) {
     const logged::Launch done = std::move(in_flight_.front().launch);
     in_flight_.pop_front();
-    retired_ = done.number;
+    retired_.store(done.number, std::memory_order_release);
     done.report();
   }
 }
