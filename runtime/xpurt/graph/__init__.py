@@ -1,0 +1,1 @@
+"""The torch.compile backend. `backend.py` follows a graph from its capture to its run."""

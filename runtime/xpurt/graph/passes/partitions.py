@@ -1,0 +1,76 @@
+"""Passes that mark how the planner is to run the nodes: fused, in which layout, kept how long."""
+
+import torch
+from torch.fx import GraphModule, Node
+
+from xpurt._graph import find_partitions
+from xpurt.graph.lowering import Call, try_lower
+from xpurt.graph.nodes import (
+    ANY_LAYOUT,
+    CONSTANT,
+    FUSED,
+    RELEASED,
+    operators,
+    value,
+)
+from xpurt.graph.quantization import DEQUANTIZE, DEQUANTIZE_CHANNELS
+from xpurt.graph.subgraph import Subgraph
+from xpurt.graph.transfer import port_for
+
+
+def _onednn_calls(module: GraphModule) -> dict[Node, Call]:
+    each_call = (node for node in operators(module) if not node.meta.get(CONSTANT))
+    return {node: call for node in each_call if (call := try_lower(node))}
+
+
+def fuse(module: GraphModule) -> None:
+    """oneDNN chooses the groups."""
+    _give_each_user_its_dequantize(module)
+    calls = _onednn_calls(module)
+    whole = Subgraph(lambda given, _: port_for(value(given) if isinstance(given, Node) else given))
+    for node, call in calls.items():
+        node.meta[FUSED] = False
+        whole.add(node, call)
+        if not node.users.keys() <= calls.keys():
+            whole.mark_needed(node)
+    for positions in find_partitions(whole.ops) if calls else []:
+        members = {whole.owners[position] for position in positions}
+        *inner, _ = sorted(members)
+        if all(node.users.keys() <= members for node in inner):  # A partition has one result.
+            for node in inner:
+                node.meta[FUSED] = True
+
+
+def _give_each_user_its_dequantize(module: GraphModule) -> None:
+    """oneDNN fuses one only into its sole user."""
+    for node in operators(module):
+        if node.target in (DEQUANTIZE, DEQUANTIZE_CHANNELS):
+            for user in [*node.users][1:]:
+                with module.graph.inserting_before(user):
+                    user.replace_input_with(node, module.graph.node_copy(node))
+
+
+def free_layouts(module: GraphModule) -> None:
+    """Leaves to oneDNN the layout of the weights, and of the values that only it reads."""
+    calls = _onednn_calls(module)
+    values = {node for node in calls if node.users.keys() <= calls.keys()}
+    weights = {
+        given
+        for call in calls.values()
+        for given in call.inputs[1:2]
+        if call.kind in ("Convolution", "MatMul") and isinstance(given, Node)
+        if given.meta.get(CONSTANT)
+    }
+    for node in values | weights:
+        node.meta[ANY_LAYOUT] = True
+    results = sum(not node.meta.get(FUSED) for node in values)
+    module.meta["report"] = {"values": results, "weights": len(weights)}
+
+
+def release_early(module: GraphModule) -> None:
+    """Frees each value after its last use, so that the next one takes its memory."""
+    for node in module.graph.nodes:
+        node.meta[RELEASED] = True
+    made = [node for node in operators(module) if not node.meta.get(CONSTANT)]
+    results = [node for node in made if not node.meta.get(FUSED)]
+    module.meta["report"] = {"values": sum(isinstance(value(n), torch.Tensor) for n in results)}

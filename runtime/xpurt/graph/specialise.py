@@ -1,0 +1,140 @@
+"""Makes a graph for one set of input shapes, in the operators that the passes know."""
+
+import copy
+import math
+import operator
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import torch
+from torch.fx import GraphModule, Node, map_arg
+
+from xpurt.graph import quantization
+from xpurt.graph.nodes import (
+    FAKES,
+    VALUES,
+    WEIGHT,
+    aten,
+    infer_value,
+    insert,
+    matmul,
+    operators,
+    restride,
+    substitute,
+    value,
+)
+
+
+def specialise(
+    captured: GraphModule, inputs: Sequence[Any], weights: Collection[int], known: Collection[int]
+) -> GraphModule:
+    """`weights` and `known` are positions of inputs. The graph is for the `known` ones' values."""
+    module = GraphModule(captured, copy.deepcopy(captured.graph))
+    for position, node in enumerate(nodes := [*module.graph.nodes]):
+        node.meta = {}
+        if node.op == "placeholder":
+            node.meta = {"val": _fake(inputs[position]), WEIGHT: position in weights}
+            if position in known:
+                node.meta[VALUES] = inputs[position].tolist()
+        elif node.op != "output":
+            infer_value(node)
+    for node in nodes[:-1]:
+        if isinstance(value(node), int | float):
+            _inline_number(node)
+    for node in operators(module):
+        _keep_first_result(node)
+    return module
+
+
+def _fake(given: Any) -> Any:
+    if not isinstance(given, torch.Tensor):
+        return given
+    if not given.is_cpu or given.layout != torch.strided:
+        raise ValueError(f"an input is not a dense CPU tensor: {given.layout} on {given.device}")
+    with FAKES:
+        return torch.empty_strided(given.shape, given.stride(), dtype=given.dtype, device="cpu")
+
+
+def _inline_number(node: Node) -> None:
+    for user in [*node.users]:
+        user.args, user.kwargs = map_arg(
+            (user.args, user.kwargs), lambda arg: value(arg) if arg is node else arg
+        )
+    if node.op != "placeholder":
+        node.graph.erase_node(node)
+
+
+def _keep_first_result(node: Node) -> None:
+    """Training needs these operators' other results. Without them, oneDNN has a match."""
+    rewrite = _FIRST_RESULTS.get(node.target)
+    used = [user for user in node.users if user.users] if rewrite else []
+    if len(used) != 1 or (used[0].target, used[0].args[1:]) != (operator.getitem, (0,)):
+        return
+    if rewrite and (new := rewrite(node, *node.args, **node.kwargs)) is not None:
+        substitute(used[0], new)
+        for dead in [*node.users, node]:
+            node.graph.erase_node(dead)
+
+
+def _batch_norm(
+    node: Node, x: Node, weight: Any, bias: Any, mean: Node, variance: Node, _: float, eps: float
+) -> Node:
+    return insert(
+        node, aten.batch_norm.default, x, weight, bias, mean, variance, False, 0.0, eps, False
+    )
+
+
+def _attention(
+    node: Node,
+    query: Node,
+    key: Node,
+    values: Node,
+    dropout_p: float = 0.0,
+    is_causal: bool = False,
+    *,
+    attn_mask: Node | None = None,
+    scale: float | None = None,
+) -> Node | None:
+    q, k = value(query), value(key)
+    # In a narrower type the scores would be rounded, which PyTorch's kernel avoids.
+    if dropout_p or q.dtype != torch.float32 or q.shape[:2] != k.shape[:2]:
+        return None
+    scores = insert(node, matmul, query, insert(node, aten.transpose.int, key, 2, 3), None)
+    scores = insert(node, aten.mul.Tensor, scores, q.shape[3] ** -0.5 if scale is None else scale)
+    if is_causal:
+        size = [q.shape[2], k.shape[2]]
+        hidden = insert(node, aten.full.default, size, -math.inf, dtype=q.dtype, device=q.device)
+        scores = insert(node, aten.add.Tensor, scores, insert(node, aten.triu.default, hidden, 1))
+    if attn_mask is not None:
+        scores = insert(node, aten.add.Tensor, scores, attn_mask)
+    result = insert(node, matmul, insert(node, aten._safe_softmax.default, scores, 3), values, None)
+    return insert(node, restride, result, value(node)[0].stride())
+
+
+def _round_trip(quantize: Any, dequantize: Any) -> Callable[..., Node | None]:
+    def rewrite(node: Node, x: Node, *parameters: Any) -> Node | None:
+        low, high = parameters[-2:]
+        dtype = torch.int8 if low < 0 else torch.uint8
+        limits = torch.iinfo(dtype)
+        if value(x).dtype != torch.float32 or low < limits.min or high > limits.max:
+            return None
+        small = insert(node, quantize, x, *parameters, dtype)
+        return insert(node, dequantize, small, *parameters, dtype)
+
+    return rewrite
+
+
+def _same_arguments(target: Any) -> Callable[..., Node]:
+    return lambda node, *args, **kwargs: insert(node, target, *args, **kwargs)
+
+
+_FIRST_RESULTS: dict[object, Callable[..., Node | None]] = {
+    aten._native_batch_norm_legit_no_training.default: _batch_norm,
+    aten._scaled_dot_product_flash_attention_for_cpu.default: _attention,
+    aten.max_pool2d_with_indices.default: _same_arguments(aten.max_pool2d.default),
+    aten.native_layer_norm.default: _same_arguments(aten.layer_norm.default),
+    quantization.FAKE_QUANTIZE: _round_trip(quantization.QUANTIZE, quantization.DEQUANTIZE),
+    quantization.FAKE_QUANTIZE_CHANNELS: _round_trip(
+        quantization.QUANTIZE_CHANNELS, quantization.DEQUANTIZE_CHANNELS
+    ),
+}
