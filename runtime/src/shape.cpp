@@ -1,6 +1,7 @@
 #include "shape.h"
 
 #include <oneapi/dnnl/dnnl_types.h>
+#include <xpurt/logged/label.h>
 
 #include <algorithm>
 
@@ -20,6 +21,11 @@ std::int64_t count_elements(const Shape& shape) {
     count *= std::max<std::int64_t>(extent, 1);
   }
   return empty ? 0 : count;
+}
+
+std::size_t byte_count(std::int64_t elements, DType dtype) {
+  return static_cast<std::size_t>(elements) *
+         (dtype == DType::f32 ? sizeof(float) : sizeof(double));
 }
 
 Shape with_rank(Shape shape, std::size_t rank) {
@@ -44,14 +50,8 @@ Shape fold_around(const Shape& shape, std::size_t axis) {
           count_elements(Shape(middle + 1, shape.end()))};
 }
 
-std::string describe(const Shape& shape) {
-  std::string text = "f32[";
-  for (const std::int64_t extent : shape) {
-    if (text.back() != '[') text += ',';
-    text += std::to_string(extent);
-  }
-  text += ']';
-  return text;
+std::string describe(const Shape& shape, const char* dtype) {
+  return logged::describe(shape, dtype);
 }
 
 }  // namespace xpurt
