@@ -1,41 +1,44 @@
 // The binding of graph.h. Host memory comes as addresses, since NumPy has no bfloat16.
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
+#include <unistd.h>
 #include <xpurt/graph.h>
 
-#include <cstring>
-#include <string_view>
+#include "../src/graph/host_memory.h"
 
 namespace {
 
 namespace py = pybind11;
 using py::literals::operator""_a;
-using namespace xpurt::graph;
+using xpurt::graph::Buffer;
+using xpurt::graph::Op;
+using xpurt::graph::Partition;
+using xpurt::graph::Port;
 
-constexpr py::call_guard<py::gil_scoped_release> kReleasesGil;
-
-/// An address and a number of bytes.
-using HostRange = std::pair<std::uintptr_t, std::size_t>;
-
-/// A hash of the whole range if it is short, or else of evenly spaced pieces of it.
-std::size_t fingerprint(std::uintptr_t address, std::size_t bytes) {
-  constexpr std::size_t kPieces = 32;
-  constexpr std::size_t kPieceSize = 32;
-  constexpr std::size_t kShort = 4096;
-  const auto* start = reinterpret_cast<const char*>(address);
-  const std::hash<std::string_view> hash;
-  if (bytes <= kShort) return hash({start, bytes});
-  std::array<char, kPieces * kPieceSize> pieces;
-  const std::size_t step = (bytes - kPieceSize) / (kPieces - 1);
-  for (std::size_t piece = 0; piece < kPieces; ++piece) {
-    std::memcpy(&pieces[piece * kPieceSize], start + piece * step, kPieceSize);
+/// Runs `body` without the GIL. It is taken back outside any destructor, since Python before 3.14
+/// unwinds a daemon thread that asks for it during exit.
+template <class Body>
+auto without_gil(const Body& body) {
+  std::optional<decltype(body())> result;
+  std::exception_ptr error;
+  PyThreadState* const thread = PyEval_SaveThread();
+  try {
+    result.emplace(body());
+  } catch (...) {
+    error = std::current_exception();
   }
-  return hash({pieces.data(), pieces.size()});
+  try {
+    PyEval_RestoreThread(thread);
+  } catch (...) {
+    while (true) pause();
+  }
+  if (!result) std::rethrow_exception(error);
+  return *std::move(result);
 }
 
-}  // namespace
+char* at(std::uintptr_t address) { return reinterpret_cast<char*>(address); }
 
-PYBIND11_MODULE(_graph, module) {
+void bind_descriptions(py::module_& module) {
   py::class_<Port>(module, "Port")
       .def(py::init<std::size_t, std::string, xpurt::Shape, std::optional<xpurt::Shape>,
                     std::optional<std::size_t>>(),
@@ -44,37 +47,52 @@ PYBIND11_MODULE(_graph, module) {
       .def_readonly("dtype", &Port::dtype)
       .def_readonly("shape", &Port::shape)
       .def_readonly("strides", &Port::strides)
-      .def_readonly("layout_id", &Port::layout_id);
-
+      .def_readonly("layout_id", &Port::layout_id)
+      .def_property_readonly("bytes", &Port::bytes);
   py::class_<Op>(module, "Op")
-      .def(py::init<std::string, std::vector<Port>, std::vector<Port>,
-                    std::map<std::string, Attribute>>(),
+      .def(py::init<std::string, std::vector<Port>, std::vector<Port>, decltype(Op::attributes)>(),
            "kind"_a, "inputs"_a, "outputs"_a, "attributes"_a);
+}
 
+void bind_buffer(py::module_& module) {
   py::class_<Buffer>(module, "Buffer")
-      .def_static(
-          "from_host",
-          [](std::uintptr_t address, std::size_t bytes, const Port& port) {
-            return Buffer::from_host(reinterpret_cast<const void*>(address), bytes, port);
-          },
-          kReleasesGil)
-      .def(
-          "to_host",
-          [](const Buffer& self, std::uintptr_t address, std::size_t bytes, const Port& port) {
-            self.to_host(reinterpret_cast<void*>(address), bytes, port);
-          },
-          kReleasesGil)
-      .def("after", &Buffer::from);
+      .def_static("from_host",
+                  [](std::uintptr_t address, const Port& port) {
+                    return without_gil([&] { return Buffer::from_host(at(address), port); });
+                  })
+      .def("to_host",
+           [](const Buffer& self, std::uintptr_t address, const Port& port) {
+             without_gil([&] { return self.to_host(at(address), port), true; });
+           })
+      .def("after", &Buffer::after);
+  module.def("fingerprint", [](std::uintptr_t address, std::size_t bytes, bool whole) {
+    return xpurt::graph::fingerprint(at(address), bytes, whole);
+  });
+  module.def("holds_nan", [](std::uintptr_t address, const Port& port) {
+    return xpurt::graph::holds_nan(at(address), port);
+  });
+}
 
+void bind_partition(py::module_& module) {
   py::class_<Partition>(module, "Partition")
       .def(py::init([](const std::string& name, const std::vector<Op>& ops) {
-        const py::gil_scoped_release released;
-        return Partition(name, ops);
+        return without_gil([&] { return Partition(name, ops); });
       }))
-      .def_property_readonly("inputs", &Partition::inputs, py::return_value_policy::copy)
-      .def_property_readonly("output", &Partition::output, py::return_value_policy::copy)
-      .def("run", &Partition::run, kReleasesGil);
+      .def_property_readonly("inputs", [](const Partition& self) { return self.inputs(); })
+      .def_property_readonly("output", [](const Partition& self) { return self.output(); })
+      .def("run", [](const Partition& self, const py::args& given) {
+        const auto inputs = given.cast<std::vector<Buffer>>();
+        return without_gil([&] { return self.run(inputs); });
+      });
+  module.def("find_partitions", [](const std::vector<Op>& ops) {
+    return without_gil([&] { return xpurt::graph::find_partitions(ops); });
+  });
+}
 
-  module.def("find_partitions", find_partitions, kReleasesGil);
-  module.def("fingerprint", fingerprint);
+}  // namespace
+
+PYBIND11_MODULE(_graph, module) {
+  bind_descriptions(module);
+  bind_buffer(module);
+  bind_partition(module);
 }

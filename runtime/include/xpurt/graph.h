@@ -14,10 +14,13 @@ namespace xpurt::graph {
 /// the layout is left to oneDNN.
 struct Port {
   std::size_t id = 0;  // the ports of one value have the same
-  std::string dtype;   // f32, bf16, f16, s8 or u8
+  std::string dtype;   // f32, bf16, s8 or u8
   Shape shape;
   std::optional<Shape> strides;
   std::optional<std::size_t> layout_id;  // a layout of oneDNN's own
+
+  /// What a buffer must hold. Throws std::invalid_argument if the layout is left to oneDNN.
+  XPURT_API std::size_t bytes() const;
 };
 
 using Attribute = std::variant<bool, std::int64_t, float, std::string, std::vector<std::int64_t>,
@@ -41,18 +44,19 @@ class XPURT_API Buffer {
   /// The values are undefined.
   explicit Buffer(std::size_t bytes);
 
-  /// `port` says what the bytes are, for the log.
-  static Buffer from_host(const void* source, std::size_t bytes, const Port& port);
-  void to_host(void* target, std::size_t bytes, const Port& port) const;
+  /// Each copies `port.bytes()`.
+  static Buffer from_host(const void* source, const Port& port);
+  void to_host(void* target, const Port& port) const;
 
   /// What is left after `offset` bytes.
-  Buffer from(std::size_t offset) const;
+  Buffer after(std::size_t offset) const;
 
-  void* data() const noexcept { return static_cast<char*>(block_.get()) + offset_; }
+  void* data() const noexcept;
+  Block* block() const noexcept { return block_.get(); }
   std::size_t size() const noexcept { return size_; }
 
  private:
-  std::shared_ptr<void> block_;
+  std::shared_ptr<Block> block_;
   std::size_t offset_ = 0;
   std::size_t size_ = 0;
 };

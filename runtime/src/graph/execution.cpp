@@ -3,63 +3,102 @@
 #include <logcore/log.h>
 
 #include "../device.h"
+#include "../math_mode.h"
 #include "../shape.h"
 
 namespace xpurt::graph {
 namespace {
 
-void copy(const char* name, const Port& port, const std::function<void()>& prepare,
-          const Queue::Submit& submit) {
-  const auto body = [&](Operator& op) {
-    prepare();
-    Queue& queue = Device::get().queue;
-    queue.wait_for(queue.launch(op, submit));
-  };
-  Operator::run(Library::sycl, name, {&port.shape}, body, Kind::blocking);
+using logcore::field;
+
+/// The log calls oneDNN's s8 what the PyTorch hook calls it.
+Input as_input(const Port& port) {
+  return {&port.shape, port.dtype == "s8" ? "i8" : port.dtype.c_str()};
+}
+
+void require_room(const Buffer& buffer, const Port& port) {
+  require(buffer.size() >= port.bytes(), "a buffer is too small for its tensor");
+}
+
+std::vector<Usage*> usages(const std::vector<Buffer>& buffers) {
+  std::vector<Usage*> found;
+  found.reserve(buffers.size());
+  for (const Buffer& buffer : buffers) found.push_back(buffer.block());
+  return found;
+}
+
+void copy(Operator& op, const Buffer& buffer, void* target, const void* source, std::size_t bytes) {
+  if (bytes == 0) return;
+  require(target != nullptr && source != nullptr, "the values are a null pointer");
+  Usage* const written = target == buffer.data() ? buffer.block() : nullptr;
+  Queue& queue = Queue::current();
+  queue.wait_for(queue.launch(op, {buffer.block()}, {written}, [&](const Events& after) {
+    return queue.native().memcpy(target, source, bytes, after);
+  }));
 }
 
 }  // namespace
 
 const dnnl::engine& engine() { return Device::get().engine; }
-dnnl::fpmath_mode math_mode() { return dnnl::fpmath_mode::strict; }
+dnnl::fpmath_mode math_mode() { return to_dnnl(get_fp32_math_mode()); }
 
-void log_build(const char* name, const std::function<void()>& compile) { (void)name; compile(); }
+void log_build(const std::string& name, const std::function<void()>& compile) {
+  // No scope: that would log a refusal as an error, and the caller has a way round it.
+  const auto start = std::chrono::steady_clock::now();
+  compile();
+  IPEX_INFO_LOG("RUNTIME", "dnnl", "build", field("op", name), field("device", kDeviceLabel),
+                field("math_mode", name_of(get_fp32_math_mode())),
+                field("dur_us", std::chrono::steady_clock::now() - start));
+}
 
-void run_operator(const char* name, const std::vector<Port>& inputs,
-                  const std::function<void()>& prepare, const Submit& submit) {
-  std::vector<const Shape*> shapes;
-  for (const Port& port : inputs) shapes.push_back(&port.shape);
+std::vector<Buffer> run_operator(const std::string& name, const std::vector<Port>& ports,
+                                 const std::vector<Buffer>& inputs,
+                                 const std::vector<std::size_t>& output_sizes,
+                                 const Submit& submit) {
+  std::vector<Input> described;
+  std::transform(ports.begin(), ports.end(), std::back_inserter(described), as_input);
   const auto body = [&](Operator& op) {
-    prepare();
-    Device& device = Device::get();
-    device.queue.wait_for(device.queue.launch(op, [&](sycl::queue&) { return submit(device.stream); }));
+    require(inputs.size() == ports.size(), "it needs one buffer for each input");
+    for (std::size_t each = 0; each < ports.size(); ++each) require_room(inputs[each], ports[each]);
+    std::vector<Buffer> outputs(output_sizes.begin(), output_sizes.end());
+    Queue& queue = Queue::current();
+    queue.wait_for(queue.launch(op, usages(inputs), usages(outputs), [&](const Events& after) {
+      return submit(queue.dnnl_stream(), outputs, after);
+    }));
+    return outputs;
   };
-  Operator::run(Library::dnnl, name, {shapes.data(), shapes.size()}, body, Kind::blocking);
+  return Operator::run(Library::dnnl, name.c_str(), described, body, Kind::blocking);
 }
 
-Buffer::Buffer(std::size_t bytes) : size_(bytes) {
-  const DeviceUse use;
-  block_ = Device::get().allocator.allocate(bytes);
+Buffer::Buffer(std::size_t bytes) : block_(used_device().allocator.allocate(bytes)), size_(bytes) {}
+
+Buffer Buffer::from_host(const void* source, const Port& port) {
+  const auto body = [&](Operator& op) {
+    Buffer made(port.bytes());
+    copy(op, made, made.data(), source, made.size());
+    return made;
+  };
+  return Operator::run(Library::sycl, "to_device", {as_input(port)}, body, Kind::blocking);
 }
 
-Buffer Buffer::from_host(const void* source, std::size_t bytes, const Port& port) {
-  std::optional<Buffer> made;
-  copy("to_device", port, [&] { made.emplace(bytes); },
-       [&](sycl::queue& queue) { return queue.memcpy(made->data(), source, bytes); });
-  return *made;
+void Buffer::to_host(void* target, const Port& port) const {
+  const auto body = [&](Operator& op) {
+    require_room(*this, port);
+    copy(op, *this, target, data(), port.bytes());
+  };
+  Operator::run(Library::sycl, "to_host", {as_input(port)}, body, Kind::blocking);
 }
 
-void Buffer::to_host(void* target, std::size_t bytes, const Port& port) const {
-  copy("to_host", port, [&] { require(bytes <= size_, "the buffer is too small"); },
-       [&](sycl::queue& queue) { return queue.memcpy(target, data(), bytes); });
-}
-
-Buffer Buffer::from(std::size_t offset) const {
+Buffer Buffer::after(std::size_t offset) const {
   require(offset <= size_, "the offset is past the buffer's end");
   Buffer rest = *this;
   rest.offset_ += offset;
   rest.size_ -= offset;
   return rest;
+}
+
+void* Buffer::data() const noexcept {
+  return block_ != nullptr ? static_cast<char*>(block_->address) + offset_ : nullptr;
 }
 
 }  // namespace xpurt::graph

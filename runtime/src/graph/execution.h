@@ -12,15 +12,17 @@ namespace xpurt::graph {
 const dnnl::engine& engine();
 dnnl::fpmath_mode math_mode();
 
-/// Puts work on the stream that it is given.
-using Submit = std::function<sycl::event(dnnl::stream&)>;
+/// Calls `compile`, and logs it as a `build` if it succeeds.
+void log_build(const std::string& name, const std::function<void()>& compile);
 
-/// Logs `build` around `compile`.
-void log_build(const char* name, const std::function<void()>& compile);
+using Submit = std::function<sycl::event(dnnl::stream& stream, const std::vector<Buffer>& outputs,
+                                         const std::vector<sycl::event>& after)>;
 
-/// One operator in the log: `prepare` allocates, then `submit` runs on the current stream, and
-/// its work is waited for.
-void run_operator(const char* name, const std::vector<Port>& inputs,
-                  const std::function<void()>& prepare, const Submit& submit);
+/// One operator in the log. It allocates outputs of the given sizes, runs `submit` on the current
+/// stream, and waits. On the CPU, oneDNN Graph waits for its own work in any case.
+std::vector<Buffer> run_operator(const std::string& name, const std::vector<Port>& ports,
+                                 const std::vector<Buffer>& inputs,
+                                 const std::vector<std::size_t>& output_sizes,
+                                 const Submit& submit);
 
 }  // namespace xpurt::graph

@@ -1,8 +1,7 @@
 #include <xpurt/graph.h>
 
-#include <mutex>
+#include <algorithm>
 #include <oneapi/dnnl/dnnl_graph_sycl.hpp>
-#include <set>
 
 #include "../lifetime.h"
 #include "../shape.h"
@@ -13,14 +12,6 @@ namespace xpurt::graph {
 namespace {
 
 using dnnl::graph::logical_tensor;
-
-/// A launch keeps its operator's name, and can outlive the partition.
-const char* lasting(const std::string& name) {
-  static std::mutex mutex;
-  static auto* const names = new std::set<std::string>;
-  const std::lock_guard lock(mutex);
-  return names->insert(name).first->c_str();
-}
 
 /// Makes oneDNN's refusals bad arguments, which a caller can fall back on.
 template <class Body>
@@ -45,7 +36,7 @@ std::vector<std::vector<std::size_t>> find_partitions(const std::vector<Op>& ops
 }
 
 struct Partition::Compiled {
-  Compiled(const char* name, const std::vector<Op>& ops) : name(name) {
+  Compiled(std::string label, const std::vector<Op>& ops) : name(std::move(label)) {
     const std::vector<dnnl::graph::partition> found = supported_partitions(ops);
     require(found.size() == 1 && found[0].get_ops_num() == ops.size(),
             "oneDNN has no partition for it");
@@ -63,7 +54,7 @@ struct Partition::Compiled {
     scratchpad = partition.get_scratchpad_logical_tensor();
   }
 
-  const char* name;
+  std::string name;
   mutable dnnl::graph::compiled_partition partition;  // `execute` only reads it
   std::vector<logical_tensor> input_tensors;
   logical_tensor output_tensor{};
@@ -73,7 +64,7 @@ struct Partition::Compiled {
 };
 
 Partition::Partition(const std::string& name, const std::vector<Op>& ops)
-    : compiled_(asking_onednn([&] { return new Compiled(lasting(name), ops); }),
+    : compiled_(asking_onednn([&] { return new Compiled(name, ops); }),
                 [](const Compiled* compiled) {
                   // oneDNN would take locks that the parent's threads may have held.
                   if (!in_forked_child()) delete compiled;
@@ -84,26 +75,22 @@ const Port& Partition::output() const noexcept { return compiled_->output; }
 
 Buffer Partition::run(const std::vector<Buffer>& inputs) const {
   const Compiled& compiled = *compiled_;
-  Buffer result;
-  Buffer scratch;
-  const auto prepare = [&] {
-    require(inputs.size() == compiled.inputs.size(), "it needs one buffer for each input");
-    result = Buffer(compiled.output_tensor.get_mem_size());
-    // Given to oneDNN, which would otherwise allocate where the log and the cap do not see it.
-    scratch = Buffer(compiled.scratchpad.get_mem_size());
-  };
-  run_operator(compiled.name, compiled.inputs, prepare, [&](dnnl::stream& stream) {
+  const auto submit = [&](dnnl::stream& stream, const std::vector<Buffer>& outputs,
+                          const std::vector<sycl::event>& after) {
     const auto wrap = [](const logical_tensor& tensor, const Buffer& buffer) {
       return dnnl::graph::tensor(tensor, engine(), buffer.data());
     };
     std::vector<dnnl::graph::tensor> from(inputs.size());
     std::transform(compiled.input_tensors.begin(), compiled.input_tensors.end(), inputs.begin(),
                    from.begin(), wrap);
-    std::vector<dnnl::graph::tensor> to{wrap(compiled.output_tensor, result)};
+    std::vector<dnnl::graph::tensor> to{wrap(compiled.output_tensor, outputs[0])};
     return dnnl::graph::sycl_interop::execute(compiled.partition, stream, from, to,
-                                              wrap(compiled.scratchpad, scratch));
-  });
-  return result;
+                                              wrap(compiled.scratchpad, outputs[1]), after);
+  };
+  // With scratch memory of our own, running out of it is an exception before oneDNN is entered.
+  const std::vector sizes{compiled.output_tensor.get_mem_size(),
+                          compiled.scratchpad.get_mem_size()};
+  return run_operator(compiled.name, compiled.inputs, inputs, sizes, submit).front();
 }
 
 }  // namespace xpurt::graph

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "../shape.h"
 #include "execution.h"
 
 namespace xpurt::graph {
@@ -21,7 +22,7 @@ Value named(const std::map<std::string_view, Value>& known, const std::string& n
 
 logical_tensor::data_type data_type_named(const std::string& name) {
 #define TYPE(name) {#name, logical_tensor::data_type::name}
-  return named<logical_tensor::data_type>({TYPE(f32), TYPE(bf16), TYPE(f16), TYPE(s8), TYPE(u8)},
+  return named<logical_tensor::data_type>({TYPE(f32), TYPE(bf16), TYPE(s8), TYPE(u8)},
                                           name);
 #undef TYPE
 }
@@ -45,7 +46,7 @@ op::attr attribute_named(const std::string& name) {
       {ATTR(alpha), ATTR(axes), ATTR(axis), ATTR(begin_norm_axis), ATTR(beta), ATTR(data_format),
        ATTR(dilations), ATTR(epsilon), ATTR(exclude_pad), ATTR(groups), ATTR(keep_dims),
        ATTR(keep_stats), ATTR(kernel), ATTR(max), ATTR(min), ATTR(mode), ATTR(pads_begin),
-       ATTR(pads_end), ATTR(qtype), ATTR(scales), ATTR(strides), ATTR(transpose_b),
+       ATTR(pads_end), ATTR(qtype), ATTR(scales), ATTR(strides),
        ATTR(use_affine), ATTR(weights_format), ATTR(zps)},
       name);
 #undef ATTR
@@ -72,6 +73,11 @@ logical_tensor to_logical_tensor(const Port& port) {
     throw std::invalid_argument("a port needs one stride for each dimension");
   }
   return {port.id, type, port.shape, *port.strides};
+}
+
+std::size_t Port::bytes() const {
+  require(strides || layout_id, "a port has no size until it has a layout");
+  return to_logical_tensor(*this).get_mem_size();
 }
 
 Port to_port(const logical_tensor& tensor) {

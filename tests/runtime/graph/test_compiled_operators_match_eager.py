@@ -1,0 +1,146 @@
+"""Many operators share one graph, since each compile costs more than its operators."""
+
+import random
+
+import pytest
+import torch
+from torch import nn
+from torch.nn import functional as f
+
+ELEMENTWISE = [
+    *(torch.abs, torch.neg, torch.relu, torch.sigmoid, torch.tanh),
+    *(f.elu, f.gelu, f.hardsigmoid, f.hardswish, f.leaky_relu, f.mish, f.relu6, f.silu),
+    lambda x: f.gelu(x, approximate="tanh"),
+    lambda x: x.clamp(min=-0.5),
+    lambda x: (x.abs() + 1).sqrt(),
+    lambda x: x / 3 - 2,
+    lambda x: x * x,
+]
+
+
+def check_on_onednn(backend, model, *inputs, **options):
+    backend.check(model, *inputs, **options)
+    assert not backend.records("SYNGRAPH", level="WARN")
+
+
+@pytest.mark.parametrize("shape", [(), (7,), (2, 3, 4, 5)])
+def test_elementwise(backend, shape):
+    check_on_onednn(backend, lambda x: [op(x) for op in ELEMENTWISE], torch.randn(shape) * 3)
+
+
+def test_broadcasting(backend):
+    shapes = [(2, 3, 4), (4,), (3, 1), (), (2, 1, 4), (5, 1, 1, 1)]
+    backend.check(
+        lambda *xs: [(a + b, a - b, (a / b).relu() * a) for a in xs for b in xs],
+        *(torch.rand(shape) + 1 for shape in shapes),
+    )
+    assert len(backend.partitions()) > 100
+
+
+@pytest.mark.parametrize("memory_format", [torch.contiguous_format, torch.channels_last])
+def test_windows_and_norms(backend, memory_format):
+    norm = nn.BatchNorm2d(8)
+    norm(torch.randn(4, 8, 3, 3) * 2 + 1)
+    layers = nn.ModuleList(
+        [
+            nn.Conv2d(8, 5, 3, stride=2, padding=(1, 0)),
+            nn.Conv2d(8, 8, (1, 3), dilation=2, groups=2, bias=False),
+            nn.Conv2d(8, 8, 3, padding=1, groups=8),
+            nn.Sequential(nn.Flatten(2), nn.Conv1d(8, 3, 2)),
+            nn.MaxPool2d(3, 2, 1),
+            nn.MaxPool2d(3, 2, ceil_mode=True),
+            nn.AvgPool2d(3, 2, 1),
+            nn.AvgPool2d(3, 2, 1, count_include_pad=False),
+            nn.AdaptiveAvgPool2d((2, 5)),
+            nn.AdaptiveAvgPool2d(1),
+            nn.LayerNorm(10),
+            nn.LayerNorm(10, elementwise_affine=False),
+            nn.Softmax(1),
+            nn.Linear(10, 3),
+            norm,
+        ]
+    ).eval()
+
+    def model(x):
+        return [layer(x) for layer in layers], x.mean(-1), x.sum((0, 2)), torch.cat([x, x * 2], 1)
+
+    check_on_onednn(backend, model, torch.randn(2, 8, 12, 10).to(memory_format=memory_format))
+
+
+def test_products_and_attention(backend):
+    def model(q, k, v, mask, matrix):
+        attend = f.scaled_dot_product_attention
+        return (
+            attend(q, k, v),
+            attend(q, k, v, is_causal=True, scale=0.5),
+            attend(q, k, v, attn_mask=mask),
+            q @ k.mT,
+            torch.addmm(matrix, matrix, matrix.t()),
+        )
+
+    mask = torch.zeros(2, 1, 5, 6)
+    mask[0, 0, 2] = mask[1, 0, :, 4:] = -torch.inf  # One row sees nothing.
+    keys = torch.randn(2, 2, 3, 6, 8)
+    check_on_onednn(backend, model, torch.randn(2, 3, 5, 8), *keys, mask, torch.randn(4, 4))
+
+
+def test_what_onednn_cannot_run_stays_with_pytorch_and_warns_once(backend):
+    def model(x):
+        sums = (x + 1).cumsum(0).relu().cumsum(1)
+        return sums * 2, x.double().tanh(), x[:0].sigmoid(), x.long() - 1
+
+    compiled = backend.compile(model, dynamic=True)
+    for rows in (3, 4, 3):
+        x = torch.randn(rows, 5)
+        torch.testing.assert_close(compiled(x), model(x))
+    warned = [record.fields["op"] for record in backend.records("SYNGRAPH", "fallback")]
+    assert len(warned) == len(set(warned)) + 1  # Two casts, for two reasons.
+    reasons = backend.fallbacks()
+    assert "no oneDNN operator" in reasons["aten::cumsum"]
+    assert "float64" in reasons["aten::tanh"]
+    assert "empty" in reasons["aten::sigmoid"]
+    assert "int64" in reasons["aten::sub"]
+    assert backend.partitions() == ["add", "relu", "multiply"] * 3
+
+
+STEPS = [
+    *ELEMENTWISE,
+    lambda x: x.transpose(0, -1),
+    lambda x: x.mT,
+    lambda x: x.flatten(0, 1).unsqueeze(1),
+    lambda x: x[..., x.shape[-1] // 2 :],
+    lambda x: x[::2],
+    lambda x: x[:, :1].expand(-1, 3, *x.shape[2:]),
+    lambda x: x.chunk(2, 1)[-1],
+    lambda x: x.contiguous(),
+    lambda x: x.clone() * 1,
+    lambda x: x.softmax(1),
+    lambda x: x @ x.mT / 4,
+    lambda x: x.cumsum(0),
+    lambda x: x - x.mean(1, keepdim=True),
+    lambda x: x + x[0],
+    lambda x: torch.cat([x, x.tanh()], -1),
+    lambda x: f.layer_norm(x, x.shape[-1:], eps=0.1),
+    lambda x: f.max_pool2d(x, 3, 1, 1),
+    lambda x: f.conv2d(x, x[:, :, :1, :1].tanh()),
+]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_chains_of_views_and_operators(backend, seed):
+    choose = random.Random(seed)
+    chains = [choose.choices(STEPS[len(ELEMENTWISE) - 5 :], k=7) for _ in range(6)]
+
+    def model(x):
+        results = []
+        for chain in chains:
+            y = x
+            for step in chain:
+                y = step(y)
+            results.append(y)
+        return results
+
+    x = torch.randn(3, 4, 5, 6).permute(choose.sample(range(4), 4))
+    backend.check(model, x, tolerance=1e-3)
+    assert backend.partitions()
+    assert not backend.records("SYNGRAPH", "meta_optimizer", "WARN")
