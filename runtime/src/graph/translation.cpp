@@ -1,5 +1,6 @@
 #include "translation.h"
 
+#include <oneapi/dnnl/dnnl.h>
 #include <oneapi/dnnl/dnnl_debug.h>
 
 #include <algorithm>
@@ -77,7 +78,14 @@ logical_tensor to_logical_tensor(const Port& port) {
 
 std::size_t Port::bytes() const {
   require(strides || layout_id, "a port has no size until it has a layout");
-  return to_logical_tensor(*this).get_mem_size();
+  const std::size_t padded = to_logical_tensor(*this).get_mem_size();
+  if (layout_id || !strides || padded == 0) return padded;
+  // oneDNN also counts the gap after the last row of a slice, which the buffer need not have.
+  std::size_t elements = 1;
+  for (std::size_t dim = 0; dim < shape.size(); ++dim) {
+    elements += static_cast<std::size_t>((shape[dim] - 1) * (*strides)[dim]);
+  }
+  return elements * dnnl_data_type_size(static_cast<dnnl_data_type_t>(data_type_named(dtype)));
 }
 
 Port to_port(const logical_tensor& tensor) {

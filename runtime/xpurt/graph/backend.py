@@ -1,6 +1,5 @@
 """From the graph that Dynamo captured to something to call."""
 
-import functools
 import threading
 import time
 import warnings
@@ -17,7 +16,7 @@ from torch.utils._python_dispatch import _disable_current_modes
 
 import pylog
 from xpurt import _native
-from xpurt.graph.nodes import count_nodes, describe_tensor, value
+from xpurt.graph.nodes import describe_tensor
 from xpurt.graph.optimizer import optimize, summary
 from xpurt.graph.options import Options, read_options
 from xpurt.graph.planner import Planner

@@ -118,7 +118,14 @@ def _pool(kind: str, node: Node, x: Node, size: Ints, stride: Ints, pad: Ints, *
     ]
     _need(ends == pad or kind == "MaxPool", "its last window is cut short")
     return Call(
-        kind, x, kernel=size, strides=stride, pads_begin=pad, pads_end=ends, data_format="NCX", **more
+        kind,
+        x,
+        kernel=size,
+        strides=stride,
+        pads_begin=pad,
+        pads_end=ends,
+        data_format="NCX",
+        **more,
     )
 
 

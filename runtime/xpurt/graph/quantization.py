@@ -11,6 +11,7 @@ QUANTIZE = _ops.quantize_per_tensor.default
 DEQUANTIZE = _ops.dequantize_per_tensor.default
 QUANTIZE_CHANNELS = _ops.quantize_per_channel.default
 DEQUANTIZE_CHANNELS = _ops.dequantize_per_channel.default
+DEQUANTIZERS = (DEQUANTIZE, DEQUANTIZE_CHANNELS)
 FAKE_QUANTIZE = aten.fake_quantize_per_tensor_affine_cachemask.default
 FAKE_QUANTIZE_CHANNELS = aten.fake_quantize_per_channel_affine_cachemask.default
 

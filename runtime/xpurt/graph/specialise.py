@@ -47,6 +47,8 @@ def specialise(
 
 
 def _fake(given: Any) -> Any:
+    if given is None:  # A token, which keeps effects in their order.
+        given = torch.empty(0, device="cpu")
     if not isinstance(given, torch.Tensor):
         return given
     if not given.is_cpu or given.layout != torch.strided:

@@ -50,7 +50,9 @@ def test_a_pass_removes_nodes_unless_it_is_off(backend, name, model, nodes):
 
 def test_random_operators_are_neither_merged_nor_folded(backend):
     def model(x):
-        return x + (torch.empty_like(x).uniform_() - torch.empty_like(x).uniform_()), torch.rand(9) * 2
+        return x + (torch.empty_like(x).uniform_() - torch.empty_like(x).uniform_()), torch.rand(
+            9
+        ) * 2
 
     compiled = backend.compile(model)
     first, second = compiled(torch.zeros(9)), compiled(torch.zeros(9))

@@ -17,7 +17,7 @@ from xpurt.graph.nodes import (
     substitute,
     value,
 )
-from xpurt.graph.quantization import DEQUANTIZE, DEQUANTIZE_CHANNELS
+from xpurt.graph.quantization import DEQUANTIZERS
 
 _FOLDING = "constant_folding"
 
@@ -38,7 +38,7 @@ def mark_constants(module: GraphModule) -> None:
         node.meta[CONSTANT] = node.meta.get(WEIGHT) or (
             is_repeatable(node)
             and all(given.meta[CONSTANT] for given in node.all_input_nodes)
-            and node.target not in (DEQUANTIZE, DEQUANTIZE_CHANNELS)  # oneDNN needs to see these.
+            and node.target not in DEQUANTIZERS  # oneDNN needs to see these.
             and not is_returned(node)
         )
 

@@ -10,10 +10,15 @@ from xpurt.graph.nodes import (
     CONSTANT,
     FUSED,
     RELEASED,
+    aten,
+    insert,
+    is_returned,
     operators,
+    substitute,
     value,
+    viewed,
 )
-from xpurt.graph.quantization import DEQUANTIZE, DEQUANTIZE_CHANNELS
+from xpurt.graph.quantization import DEQUANTIZE_CHANNELS, DEQUANTIZERS
 from xpurt.graph.subgraph import Subgraph
 from xpurt.graph.transfer import port_for
 
@@ -25,6 +30,7 @@ def _onednn_calls(module: GraphModule) -> dict[Node, Call]:
 
 def fuse(module: GraphModule) -> None:
     """oneDNN chooses the groups."""
+    _dequantize_after_views(module)
     _give_each_user_its_dequantize(module)
     calls = _onednn_calls(module)
     whole = Subgraph(lambda given, _: port_for(value(given) if isinstance(given, Node) else given))
@@ -41,10 +47,29 @@ def fuse(module: GraphModule) -> None:
                 node.meta[FUSED] = True
 
 
+def _dequantize_after_views(module: GraphModule) -> None:
+    """A view, such as a linear layer's transpose, would stand between it and the product."""
+    for node in operators(module):
+        source = viewed(node)
+        if source is None or source.target not in DEQUANTIZERS or is_returned(node):
+            continue
+        small, *parameters = source.args
+        if source.target is DEQUANTIZE_CHANNELS:
+            if node.target is not aten.t.default or value(node).dim() != 2:
+                continue
+            parameters[2] = 1 if parameters[2] in (0, -2) else 0
+        elif node.target not in (aten.t.default, aten.view.default):
+            continue
+        assert callable(node.target) and callable(source.target)
+        moved = insert(node, node.target, small, *node.args[1:])
+        substitute(node, insert(node, source.target, moved, *parameters, **source.kwargs))
+    module.graph.eliminate_dead_code()
+
+
 def _give_each_user_its_dequantize(module: GraphModule) -> None:
     """oneDNN fuses one only into its sole user."""
     for node in operators(module):
-        if node.target in (DEQUANTIZE, DEQUANTIZE_CHANNELS):
+        if node.target in DEQUANTIZERS:
             for user in [*node.users][1:]:
                 with module.graph.inserting_before(user):
                     user.replace_input_with(node, module.graph.node_copy(node))
@@ -53,7 +78,11 @@ def _give_each_user_its_dequantize(module: GraphModule) -> None:
 def free_layouts(module: GraphModule) -> None:
     """Leaves to oneDNN the layout of the weights, and of the values that only it reads."""
     calls = _onednn_calls(module)
-    values = {node for node in calls if node.users.keys() <= calls.keys()}
+    values = {
+        node
+        for node, call in calls.items()
+        if node.users.keys() <= calls.keys() and call.kind != "Reorder"  # It needs a target.
+    }
     weights = {
         given
         for call in calls.values()

@@ -14,7 +14,6 @@ from xpurt.graph.nodes import (
     aten,
     graph_text,
     insert,
-    is_call,
     is_returned,
     operator_name,
     operators,
@@ -23,7 +22,7 @@ from xpurt.graph.nodes import (
     value,
     viewed,
 )
-from xpurt.graph.quantization import DEQUANTIZE, DEQUANTIZE_CHANNELS
+from xpurt.graph.quantization import DEQUANTIZERS
 from xpurt.graph.text import as_typed
 
 _LOG_PATH = "ITEX_AUTO_MIXED_PRECISION_LOG_PATH"
@@ -45,7 +44,9 @@ def convert_to_bfloat16(module: GraphModule) -> None:
             _log.info("converted", node=node.name, op=operator_name(node), to="bf16")
             converted += 1
             result = _narrowed(node, narrow)
-            wide = substitute(node, insert(node, aten._to_copy.default, result, dtype=torch.float32))
+            wide = substitute(
+                node, insert(node, aten._to_copy.default, result, dtype=torch.float32)
+            )
             if same_strides(value(wide).shape, value(wide).stride(), value(result).stride()):
                 narrow[wide] = result
         elif viewed(node) in narrow and len(node.all_input_nodes) == 1 and not is_returned(node):
@@ -61,7 +62,7 @@ def _is_float32(node: Node) -> bool:
 
 def _should_convert(node: Node, narrow: dict[Node, Node]) -> bool:
     inputs = node.all_input_nodes
-    if not try_lower(node) or any(is_call(x, DEQUANTIZE, DEQUANTIZE_CHANNELS) for x in inputs):
+    if not try_lower(node) or any(x.target in DEQUANTIZERS for x in inputs):
         return False
     return node.target in PRODUCTS or (node.target in _FOLLOWERS and {*inputs} <= narrow.keys())
 
