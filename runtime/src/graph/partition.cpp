@@ -1,6 +1,7 @@
 #include <xpurt/graph.h>
 
 #include <algorithm>
+#include <future>
 #include <oneapi/dnnl/dnnl_graph_sycl.hpp>
 
 #include "../lifetime.h"
@@ -22,6 +23,9 @@ auto asking_onednn(const Body& body) {
   } catch (const dnnl::error& error) {
     if (error.status == dnnl_out_of_memory) throw std::bad_alloc();
     throw std::invalid_argument(std::string("oneDNN: ") + error.what());
+  } catch (const std::future_error&) {
+    // What oneDNN's cache holds for a partition whose compilation once threw.
+    throw std::invalid_argument("oneDNN could not compile it");
   }
 }
 

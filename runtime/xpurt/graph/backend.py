@@ -63,7 +63,7 @@ class CompiledGraph:
         self._weights = set(metadata.static_input_indices if metadata else ())
         inputs = [*enumerate(captured.graph.find_nodes(op="placeholder"))]
         # Dynamo's guards hold the other inputs' shapes and strides fixed.
-        self._varying = [i for i, node in inputs if has_free_symbols(node.meta.get("val"))]
+        self._varying = [i for i, node in inputs if not _is_fixed(node.meta.get("val"))]
         scales = channel_parameters(captured)
         self._known = [i for i, node in inputs if node in scales and i in self._weights]
         self._runners: dict[object, Runner] = {}
@@ -89,6 +89,9 @@ class CompiledGraph:
     def _add_runner(self, key: object, arguments: Sequence[Any]) -> Runner:
         with _compiling, _disable_current_modes(), pylog.context(compile_id=self._compile_id):
             if key not in self._runners:
+                if self._runners:
+                    reason = "oneDNN compiles for each input shape, math mode and set of scales"
+                    pylog.get_logger("SYNGRAPH", "recompile").warning("recompile", reason=reason)
                 if len(self._runners) == _MOST_SHAPES:
                     del self._runners[next(iter(self._runners))]
                 self._runners[key] = self._compile(arguments)
@@ -122,6 +125,10 @@ class CompiledGraph:
         if (what, reason) not in self._reported and log.enabled(pylog.LogLevel.WARN):
             self._reported.add((what, reason))
             log.warning(f"{what} stays with PyTorch", **fields, reason=reason)
+
+
+def _is_fixed(example: object) -> bool:
+    return isinstance(example, torch.Tensor) and not has_free_symbols(example)
 
 
 def _signature(argument: Any) -> object:

@@ -35,7 +35,10 @@ def lower(node: Node) -> Call:
     rule = _RULES.get(node.target)
     if rule is None:
         raise Unsupported("the backend has no oneDNN operator for it")
-    call = rule(node, *node.args, **node.kwargs)
+    try:
+        call = rule(node, *node.args, **node.kwargs)
+    except TypeError:
+        raise Unsupported("its arguments are not in the form that PyTorch captures") from None
     result = value(node)
     tensors = [result, *(value(given) for given in node.all_input_nodes)]
     if call.kind in ("Quantize", "Dequantize"):

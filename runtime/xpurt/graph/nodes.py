@@ -103,6 +103,13 @@ def is_repeatable(node: Node) -> bool:
     return node.op == "get_attr" or node.target in (operator.getitem, restride, matmul)
 
 
+def require_functional(module: GraphModule) -> None:
+    """Nodes are moved and merged, and their values copied, which a write would make wrong."""
+    for node in operators(module):
+        if isinstance(node.target, torch._ops.OpOverload) and node.target._schema.is_mutable:
+            raise ValueError(f"{operator_name(node)} writes to its input")
+
+
 def same_strides(shape: Sequence[int], first: Sequence[int], second: Sequence[int]) -> bool:
     return all(size == 1 or a == b for size, a, b in zip(shape, first, second, strict=True))
 

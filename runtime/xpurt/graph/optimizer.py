@@ -6,10 +6,9 @@ from collections.abc import Callable
 
 import torch
 from torch.fx import GraphModule, Node, map_arg
-from torch.fx.passes.infra.pass_base import PassResult
 
 from pylog import LogLevel, get_logger
-from xpurt.graph.nodes import count_nodes, graph_text, infer_value, operators, value
+from xpurt.graph.nodes import count_nodes, graph_text, infer_value, require_functional, value
 from xpurt.graph.options import Options, Pass
 from xpurt.graph.passes.constants import mark_constants
 
@@ -53,7 +52,7 @@ class _Optimizer:
                 self._run_pass(each, iteration)
         if self._options.verify_at_end:
             try:
-                self._verify(self._module)
+                self._verify()
             except Exception as error:
                 self._fail("meta_optimizer", "every pass is undone", error)
                 return restore()
@@ -71,19 +70,15 @@ class _Optimizer:
         module, start = self._module, time.perf_counter()
         restore, before, nodes = _snapshot(module), _structure(module), count_nodes(module)
         try:
-            returned = each.run(module)
-            result = returned.graph_module if isinstance(returned, PassResult) else returned
-            if isinstance(result, GraphModule):
-                result.meta, module = module.meta, result
+            each.run(module)
             if _structure(module) != before:
                 _refresh(module)
             if self._options.verify_each:
-                self._verify(module)
+                self._verify()
         except Exception as error:
             self._fail(each.name, f"{each.name} is skipped", error)
             self._module = restore()
             return
-        self._module = module
         get_logger("SYNGRAPH", each.name).info(
             each.name,
             nodes_before=nodes,
@@ -96,13 +91,12 @@ class _Optimizer:
         if _structure(module) != before:
             _dump(each.name, "graph", module)
 
-    def _verify(self, module: GraphModule) -> None:
+    def _verify(self) -> None:
+        module = self._module
         module.graph.lint()
-        for node in operators(module):
-            if isinstance(node.target, torch._ops.OpOverload) and node.target._schema.is_mutable:
-                raise ValueError(f"verification: {node.name} writes to its input")
+        require_functional(module)
         if (results := _results(module)) != self._results:
-            raise ValueError(f"verification: the results were {self._results}, and are {results}")
+            raise ValueError(f"the results were {self._results}, and are {results}")
 
     def _fail(self, sub: str, consequence: str, error: Exception) -> None:
         log = get_logger("SYNGRAPH", sub)
@@ -133,7 +127,12 @@ def _snapshot(module: GraphModule) -> Callable[[], GraphModule]:
 
 
 def _structure(module: GraphModule) -> str:
-    return repr([(node, node.target, node.args, node.kwargs) for node in module.graph.nodes])
+    return repr(
+        [
+            (node, node.target, node.args, node.kwargs, "val" in node.meta)
+            for node in module.graph.nodes
+        ]
+    )
 
 
 def _results(module: GraphModule) -> str:

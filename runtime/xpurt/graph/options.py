@@ -1,6 +1,7 @@
 """The backend's options, which have the names of TensorFlow's RewriterConfig."""
 
 import difflib
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,12 +9,13 @@ from typing import Any, NamedTuple
 from torch.fx import GraphModule
 
 from xpurt.graph.passes import constants, partitions, precision, removal, rewrites
+from xpurt.graph.passes.custom import run_custom
 from xpurt.graph.text import as_typed
 
 
 class Pass(NamedTuple):
     name: str
-    run: Callable[[GraphModule], object]
+    run: Callable[[GraphModule], None]
     repeats: bool = True  # or else it runs only in the last iteration
 
 
@@ -139,7 +141,8 @@ def _choose_passes(options: Mapping[str, object]) -> list[Pass]:
     for function in _items(options, "custom_optimizers"):
         if not callable(function):
             raise _invalid("custom_optimizers", function, "a list of callables")
-        custom.append(Pass(getattr(function, "__name__", type(function).__name__), function))
+        name = getattr(function, "__name__", type(function).__name__)
+        custom.append(Pass(name, functools.partial(run_custom, function)))
 
     def is_on(name: str, default: bool) -> bool:
         if name == "model_pruning":

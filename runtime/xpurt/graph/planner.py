@@ -129,7 +129,10 @@ class Planner:
             step = self._add(lambda buffer: buffer.after(offset), [step], node)
         port = port_for(view)
         if not lies_as(view, port):  # Few of oneDNN's kernels can step over gaps.
-            gapped = Port(0, port.dtype, port.shape, [step or 1 for step in view.stride()])
+            sides = [*zip(view.stride(), view.shape, strict=True)]
+            outermost = max(stride * size for stride, size in sides)
+            strides = [stride if size > 1 else outermost for stride, size in sides]
+            gapped = Port(0, port.dtype, port.shape, strides)
             step = self._add(reorder(gapped, port).run, [step], node)
         return OnDevice(step, port)
 
@@ -202,12 +205,13 @@ class Planner:
 
 
 def _overlaps_itself(node: Node) -> bool:
-    """Whether a view has elements that share an address, as `unfold` and `expand` make."""
-    reach = 0
+    """By oneDNN's rule, which `expand` and `unfold` break, and some slices with a step."""
+    reach = 1
     for stride, size in sorted(zip(value(node).stride(), value(node).shape, strict=True)):
-        if size > 1 and stride <= reach:
-            return True
-        reach += stride * (size - 1)
+        if size > 1:
+            if stride < reach:
+                return True
+            reach = stride * size
     return False
 
 

@@ -1,7 +1,6 @@
 """Makes a graph for one set of input shapes, in the operators that the passes know."""
 
 import copy
-import math
 import operator
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import torch
 from torch.fx import GraphModule, Node, map_arg
 
-from xpurt.graph import quantization
+from xpurt.graph import attention, quantization
 from xpurt.graph.nodes import (
     FAKES,
     VALUES,
@@ -17,9 +16,8 @@ from xpurt.graph.nodes import (
     aten,
     infer_value,
     insert,
-    matmul,
     operators,
-    restride,
+    require_functional,
     substitute,
     value,
 )
@@ -29,6 +27,7 @@ def specialise(
     captured: GraphModule, inputs: Sequence[Any], weights: Collection[int], known: Collection[int]
 ) -> GraphModule:
     """`weights` and `known` are positions of inputs. The graph is for the `known` ones' values."""
+    require_functional(captured)
     module = GraphModule(captured, copy.deepcopy(captured.graph))
     for position, node in enumerate(nodes := [*module.graph.nodes]):
         node.meta = {}
@@ -42,7 +41,11 @@ def specialise(
         if isinstance(value(node), int | float):
             _inline_number(node)
     for node in operators(module):
-        _keep_first_result(node)
+        if node.target is aten._transformer_encoder_layer_fwd.default:
+            if new := attention.encoder_layer(node, *node.args, **node.kwargs):
+                substitute(node, new)
+        else:
+            _keep_first_result(node)
     return module
 
 
@@ -86,33 +89,6 @@ def _batch_norm(
     )
 
 
-def _attention(
-    node: Node,
-    query: Node,
-    key: Node,
-    values: Node,
-    dropout_p: float = 0.0,
-    is_causal: bool = False,
-    *,
-    attn_mask: Node | None = None,
-    scale: float | None = None,
-) -> Node | None:
-    q, k = value(query), value(key)
-    # In a narrower type the scores would be rounded, which PyTorch's kernel avoids.
-    if dropout_p or q.dtype != torch.float32 or q.shape[:2] != k.shape[:2]:
-        return None
-    scores = insert(node, matmul, query, insert(node, aten.transpose.int, key, 2, 3), None)
-    scores = insert(node, aten.mul.Tensor, scores, q.shape[3] ** -0.5 if scale is None else scale)
-    if is_causal:
-        size = [q.shape[2], k.shape[2]]
-        hidden = insert(node, aten.full.default, size, -math.inf, dtype=q.dtype, device=q.device)
-        scores = insert(node, aten.add.Tensor, scores, insert(node, aten.triu.default, hidden, 1))
-    if attn_mask is not None:
-        scores = insert(node, aten.add.Tensor, scores, attn_mask)
-    result = insert(node, matmul, insert(node, aten._safe_softmax.default, scores, 3), values, None)
-    return insert(node, restride, result, value(node)[0].stride())
-
-
 def _round_trip(quantize: Any, dequantize: Any) -> Callable[..., Node | None]:
     def rewrite(node: Node, x: Node, *parameters: Any) -> Node | None:
         low, high = parameters[-2:]
@@ -132,7 +108,8 @@ def _same_arguments(target: Any) -> Callable[..., Node]:
 
 _FIRST_RESULTS: dict[object, Callable[..., Node | None]] = {
     aten._native_batch_norm_legit_no_training.default: _batch_norm,
-    aten._scaled_dot_product_flash_attention_for_cpu.default: _attention,
+    aten._scaled_dot_product_flash_attention_for_cpu.default: attention.scaled_dot_product,
+    aten._native_multi_head_attention.default: attention.multi_head,
     aten.max_pool2d_with_indices.default: _same_arguments(aten.max_pool2d.default),
     aten.native_layer_norm.default: _same_arguments(aten.layer_norm.default),
     quantization.FAKE_QUANTIZE: _round_trip(quantization.QUANTIZE, quantization.DEQUANTIZE),

@@ -48,7 +48,7 @@ def upload(port: Port, tensor: torch.Tensor, refuse_nan: bool = False) -> Buffer
     if ([*tensor.shape] or [1]) != port.shape or tensor.dtype != _TYPES[port.dtype]:
         expected = f"{port.dtype}{port.shape}"
         raise ValueError(f"the graph was compiled for {expected}, not {describe_tensor(tensor)}")
-    if tensor.is_neg() or not lies_as(tensor, port):
+    if tensor.is_neg() or tensor._is_zerotensor() or not lies_as(tensor, port):
         tensor = restride(tensor.reshape(port.shape), port.strides or ())
     if refuse_nan and holds_nan(tensor.data_ptr(), port):
         raise HoldsNaN

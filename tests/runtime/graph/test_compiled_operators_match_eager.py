@@ -84,6 +84,26 @@ def test_products_and_attention(backend):
     check_on_onednn(backend, model, torch.randn(2, 3, 5, 8), *keys, mask, torch.randn(4, 4))
 
 
+@pytest.mark.parametrize(("norm_first", "activation"), [(False, "relu"), (True, "gelu")])
+def test_pytorchs_own_encoder_layer(backend, norm_first, activation):
+    options = {"norm_first": norm_first, "activation": activation, "batch_first": True}
+    layer = nn.TransformerEncoderLayer(16, 4, 24, **options).eval()
+    for weight in layer.parameters():
+        weight.normal_(std=0.3)
+
+    def model(x, padding, future):
+        return (
+            layer(x),
+            layer(x, src_key_padding_mask=padding),
+            layer(x, src_mask=future),
+            layer.self_attn(x, x, x, key_padding_mask=padding, need_weights=False)[0],
+        )
+
+    padding = torch.arange(5) >= torch.tensor([[5], [3]])
+    backend.check(model, torch.randn(2, 5, 16), padding, torch.ones(5, 5).triu(1).bool())
+    assert "+".join(backend.partitions()).count("softmax") == 4
+
+
 def test_what_onednn_cannot_run_stays_with_pytorch_and_warns_once(backend):
     def model(x):
         sums = (x + 1).cumsum(0).relu().cumsum(1)

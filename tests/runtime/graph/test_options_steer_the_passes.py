@@ -99,10 +99,13 @@ def test_custom_optimizers(backend):
             output.args = ((module.graph.call_method("add", added),),)
         return torch.fx.GraphModule(module, module.graph)
 
-    custom = [relu_to_abs, add_one]
+    def retrace(module):
+        return torch.fx.symbolic_trace(module)
+
+    custom = [relu_to_abs, add_one, retrace]
     result = backend.compile(model, custom_optimizers=custom, meta_optimizer_iterations=1)(X)
     torch.testing.assert_close(result, 2 * X.tanh().abs() + 1)
-    assert names(backend)[5:8] == ["relu_to_abs", "add_one", "remapping"]
+    assert names(backend)[5:9] == ["relu_to_abs", "add_one", "retrace", "remapping"]
 
 
 def test_a_failing_pass_is_skipped_or_raises(backend):

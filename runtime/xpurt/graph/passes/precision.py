@@ -36,6 +36,7 @@ def convert_to_bfloat16(module: GraphModule) -> None:
     number = next(_graph_numbers)
     _write_graph(module, f"{number}_before")
     narrow: dict[Node, Node] = {}  # For each widened result, the bfloat16 one.
+    casts: dict[Node, Node] = {}  # Likewise for the other inputs.
     converted = 0
     for node in operators(module):
         if node.meta.get(CONSTANT) or not _is_float32(node):
@@ -43,14 +44,14 @@ def convert_to_bfloat16(module: GraphModule) -> None:
         if _should_convert(node, narrow):
             _log.info("converted", node=node.name, op=operator_name(node), to="bf16")
             converted += 1
-            result = _narrowed(node, narrow)
+            result = _narrowed(node, narrow, casts)
             wide = substitute(
                 node, insert(node, aten._to_copy.default, result, dtype=torch.float32)
             )
             if same_strides(value(wide).shape, value(wide).stride(), value(result).stride()):
                 narrow[wide] = result
         elif viewed(node) in narrow and len(node.all_input_nodes) == 1 and not is_returned(node):
-            narrow[node] = _narrowed(node, narrow)
+            narrow[node] = _narrowed(node, narrow, casts)
     module.graph.eliminate_dead_code()
     module.meta["report"] = {"converted": converted}
     _write_graph(module, f"{number}_after")
@@ -67,9 +68,11 @@ def _should_convert(node: Node, narrow: dict[Node, Node]) -> bool:
     return node.target in PRODUCTS or (node.target in _FOLLOWERS and {*inputs} <= narrow.keys())
 
 
-def _narrowed(node: Node, narrow: dict[Node, Node]) -> Node:
+def _narrowed(node: Node, narrow: dict[Node, Node], casts: dict[Node, Node]) -> Node:
     def cast(given: Node) -> Node:
-        return narrow.get(given) or insert(node, aten._to_copy.default, given, dtype=torch.bfloat16)
+        if given not in narrow and given not in casts:
+            casts[given] = insert(node, aten._to_copy.default, given, dtype=torch.bfloat16)
+        return narrow.get(given) or casts[given]
 
     assert callable(node.target)
     return insert(node, node.target, *map_arg(node.args, cast), **map_arg(node.kwargs, cast))

@@ -36,6 +36,8 @@ def simplify_shapes(module: GraphModule) -> None:
             bypass(node, same)
         elif node.target in _RESHAPES:
             _unflatten_product(node, node.args[0])
+        elif node.target is aten.cat.default:
+            _drop_empty_parts(node, *node.args)
 
 
 def _same_view_earlier(node: Node) -> Node | None:
@@ -50,6 +52,13 @@ def _same_view_earlier(node: Node) -> Node | None:
 
 def _addressing(node: Node) -> tuple[int, bool, bool]:
     return value(node).storage_offset(), value(node).is_conj(), value(node).is_neg()
+
+
+def _drop_empty_parts(node: Node, parts: Any, *dim: Any) -> None:
+    """Caches of keys start empty, and oneDNN takes no empty tensor."""
+    kept = [part for part in parts if value(part).numel() or value(part).dtype != value(node).dtype]
+    if 0 < len(kept) < len(parts) and value(node).numel():
+        substitute(node, insert(node, aten.cat.default, kept, *dim, **node.kwargs))
 
 
 def _unflatten_product(node: Node, product: Any) -> None:
@@ -81,8 +90,12 @@ def _simplify(node: Node, first: Any, second: Any = None) -> None:
             bypass(node, first)
     elif node.target is aten.neg.default and is_call(first, aten.neg.default):
         bypass(node, first.args[0])
-    elif node.target is aten.pow.Tensor_Scalar and number == 2 and value(first).is_floating_point():
-        substitute(node, insert(node, aten.mul.Tensor, first, first))
+    elif node.target is aten.pow.Tensor_Scalar and number in (2, 3):
+        if value(first).dtype == torch.float32:
+            square = insert(node, aten.mul.Tensor, first, first)
+            substitute(
+                node, square if number == 2 else insert(node, aten.mul.Tensor, square, first)
+            )
     elif node.target is aten.mul.Tensor:
         for x, gate in ((first, second), (second, first)):
             if _is_mish_gate(gate, x):
