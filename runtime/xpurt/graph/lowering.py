@@ -12,6 +12,8 @@ from xpurt.graph import quantization
 from xpurt.graph.nodes import VALUES, aten, matmul, restride, value
 
 FLOATS = (torch.float32, torch.bfloat16)
+BINARY_KINDS = ("Add", "Divide", "Multiply", "Subtract")
+PRODUCT_KINDS = ("Convolution", "MatMul")
 _BYTES = (torch.int8, torch.uint8)
 _MOST_DIMENSIONS = 6
 

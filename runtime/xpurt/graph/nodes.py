@@ -128,6 +128,7 @@ def substitute(node: Node, new: Node) -> Node:
     """Puts a newly made node in another's place, with the strides that later views count on."""
     if not interchangeable(node, new):
         new = insert(node, restride, new, value(node).stride())
+    new.meta["val"] = value(node)  # Later views are known by the memory that they share with it.
     node.replace_all_uses_with(new)
     node.graph.erase_node(node)
     return new

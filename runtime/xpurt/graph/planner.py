@@ -196,6 +196,7 @@ class Planner:
     def _operand(self, operand: Operand, port: Port, packed: bool) -> Step:
         if isinstance(operand, float):
             make = functools.partial(torch.tensor, [operand], dtype=torch.float32, device="cpu")
+            port = port_for(operand)
             number = self._add(make, [], recipe=repr(operand))
             return self._upload_once(functools.partial(upload, port), number, port)
         if not packed:

@@ -1,6 +1,7 @@
 """Copies between PyTorch's tensors and the device's buffers."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 
@@ -19,15 +20,27 @@ def port_for(operand: torch.Tensor | float, any_layout: bool = False) -> Port:
     """Without gaps, and with the dimensions in the tensor's order. oneDNN has no rank 0."""
     if isinstance(operand, float):
         return Port(0, "f32", [1], [1])
-    tensor = operand
-    shape = [*tensor.shape] or [1]
-    order = [*reversed(range(len(shape)))]
-    if not tensor.is_contiguous():
-        order.sort(key=lambda dim: (tensor.stride(dim) or math.inf, shape[dim] > 1))
+    shape = [*operand.shape] or [1]
+    strides = None if any_layout else dense_strides(shape, operand.stride() or [1])
+    return Port(0, _TYPE_NAMES[operand.dtype], shape, strides)
+
+
+def dense_strides(shape: Sequence[int], like: Sequence[int]) -> list[int]:
+    """One spelling for each order of dimensions.
+
+    A dimension of size 1 may have any stride, but oneDNN's binary kernel gives wrong results for
+    two operands whose strides differ only there.
+    """
+    dims = [*range(len(shape))]
+    real = [dim for dim in dims if shape[dim] > 1]
+    real.sort(key=lambda dim: -(like[dim] or math.inf))
+    usual = (dims, dims[:1] + dims[2:] + dims[1:2])  # Row-major, and channels last.
+    fitting = [order for order in usual if [dim for dim in order if dim in real] == real]
+    order = fitting[0] if fitting else [dim for dim in dims if dim not in real] + real
     strides, step = [0] * len(shape), 1
-    for dim in order:
+    for dim in reversed(order):
         strides[dim], step = step, step * shape[dim]
-    return Port(0, _TYPE_NAMES[tensor.dtype], shape, None if any_layout else strides)
+    return strides
 
 
 def renumbered(port: Port, number: int) -> Port:
@@ -56,8 +69,8 @@ def upload(port: Port, tensor: torch.Tensor, refuse_nan: bool = False) -> Buffer
 
 
 def download(port: Port, like: torch.Tensor, buffer: Buffer) -> torch.Tensor:
-    """`like` lies as `port` does."""
-    tensor = torch.empty_strided(like.shape, like.stride(), dtype=like.dtype, device="cpu")
+    strides = like.stride() if lies_as(like, port) else port.strides or ()
+    tensor = torch.empty_strided(like.shape, strides, dtype=like.dtype, device="cpu")
     buffer.to_host(tensor.data_ptr(), port)
     return tensor
 

@@ -67,6 +67,20 @@ def test_windows_and_norms(backend, memory_format):
     check_on_onednn(backend, model, torch.randn(2, 8, 12, 10).to(memory_format=memory_format))
 
 
+def test_shapes_on_which_onednns_elementwise_kernel_goes_wrong(backend):
+    def model(tall, by_channel, odd):
+        doubled = odd + odd[0]
+        return (tall.tanh() * 2 + by_channel) * by_channel, (doubled + doubled[0]).tanh()
+
+    odd = torch.randn(6).as_strided((1, 2, 3, 1), (6, 1, 2, 6))
+    check_on_onednn(backend, model, torch.randn(16, 17, 1, 1), torch.randn(1, 17, 1, 1), odd)
+
+
+def test_weights_that_are_broadcast_over_a_batch(backend):
+    weight = nn.Parameter(torch.randn(1, 16, 17))
+    check_on_onednn(backend, lambda x: x @ weight, torch.randn(17, 16, 4, 16).transpose(0, 1))
+
+
 def test_products_and_attention(backend):
     def model(q, k, v, mask, matrix):
         attend = f.scaled_dot_product_attention

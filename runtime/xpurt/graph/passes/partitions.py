@@ -4,7 +4,7 @@ import torch
 from torch.fx import GraphModule, Node
 
 from xpurt._graph import find_partitions
-from xpurt.graph.lowering import Call, try_lower
+from xpurt.graph.lowering import BINARY_KINDS, PRODUCT_KINDS, Call, try_lower
 from xpurt.graph.nodes import (
     ANY_LAYOUT,
     CONSTANT,
@@ -40,11 +40,24 @@ def fuse(module: GraphModule) -> None:
         if not node.users.keys() <= calls.keys():
             whole.mark_needed(node)
     for positions in find_partitions(whole.ops) if calls else []:
-        members = {whole.owners[position] for position in positions}
-        *inner, _ = sorted(members)
-        if all(node.users.keys() <= members for node in inner):  # A partition has one result.
-            for node in inner:
+        members = sorted({whole.owners[position] for position in positions})
+        if _may_fuse(members, calls):
+            for node in members[:-1]:
                 node.meta[FUSED] = True
+
+
+def _may_fuse(members: list[Node], calls: dict[Node, Call]) -> bool:
+    if not all(node.users.keys() <= {*members} for node in members[:-1]):
+        return False  # A partition has one result.
+    if any(calls[node].kind in PRODUCT_KINDS for node in members):
+        return True
+    # oneDNN 3.13's elementwise kernels can give wrong results if a fused operand is broadcast.
+    return all(
+        value(given).numel() in (1, value(node).numel())
+        for node in members[1:]
+        if calls[node].kind in BINARY_KINDS
+        for given in node.all_input_nodes
+    )
 
 
 def _dequantize_after_views(module: GraphModule) -> None:
@@ -87,7 +100,7 @@ def free_layouts(module: GraphModule) -> None:
         given
         for call in calls.values()
         for given in call.inputs[1:2]
-        if call.kind in ("Convolution", "MatMul") and isinstance(given, Node)
+        if call.kind in PRODUCT_KINDS and isinstance(given, Node)
         if given.meta.get(CONSTANT)
     }
     for node in values | weights:
