@@ -22,34 +22,62 @@ Value named(const std::map<std::string_view, Value>& known, const std::string& n
 }
 
 logical_tensor::data_type data_type_named(const std::string& name) {
-#define TYPE(name) {#name, logical_tensor::data_type::name}
-  return named<logical_tensor::data_type>({TYPE(f32), TYPE(bf16), TYPE(s8), TYPE(u8)},
-                                          name);
+#define TYPE(name)                         \
+  {                                        \
+    #name, logical_tensor::data_type::name \
+  }
+  return named<logical_tensor::data_type>({TYPE(f32), TYPE(bf16), TYPE(s8), TYPE(u8)}, name);
 #undef TYPE
 }
 
 op::kind kind_named(const std::string& name) {
-#define KIND(name) {#name, op::kind::name}
+#define KIND(name)        \
+  {                       \
+    #name, op::kind::name \
+  }
   return named<op::kind>(
-      {KIND(Abs), KIND(Add), KIND(AvgPool), KIND(BatchNormInference), KIND(Clamp), KIND(Concat),
-       KIND(Convolution), KIND(Dequantize), KIND(Divide), KIND(Elu), KIND(End), KIND(GELU),
-       KIND(HardSigmoid), KIND(HardSwish), KIND(LayerNorm), KIND(LeakyReLU), KIND(MatMul),
-       KIND(MaxPool), KIND(Mish), KIND(Multiply), KIND(Quantize), KIND(ReLU), KIND(ReduceMean),
-       KIND(ReduceSum), KIND(Reorder), KIND(Sigmoid), KIND(SoftMax), KIND(Sqrt), KIND(Subtract),
-       KIND(Tanh), KIND(TypeCast)},
+      {KIND(Abs),         KIND(Add),       KIND(AvgPool),     KIND(BatchNormInference),
+       KIND(Clamp),       KIND(Concat),    KIND(Convolution), KIND(Dequantize),
+       KIND(Divide),      KIND(Elu),       KIND(End),         KIND(GELU),
+       KIND(HardSigmoid), KIND(HardSwish), KIND(LayerNorm),   KIND(LeakyReLU),
+       KIND(MatMul),      KIND(MaxPool),   KIND(Mish),        KIND(Multiply),
+       KIND(Quantize),    KIND(ReLU),      KIND(ReduceMean),  KIND(ReduceSum),
+       KIND(Reorder),     KIND(Sigmoid),   KIND(SoftMax),     KIND(Sqrt),
+       KIND(Subtract),    KIND(Tanh),      KIND(TypeCast)},
       name);
 #undef KIND
 }
 
 op::attr attribute_named(const std::string& name) {
-#define ATTR(name) {#name, op::attr::name}
-  return named<op::attr>(
-      {ATTR(alpha), ATTR(axes), ATTR(axis), ATTR(begin_norm_axis), ATTR(beta), ATTR(data_format),
-       ATTR(dilations), ATTR(epsilon), ATTR(exclude_pad), ATTR(groups), ATTR(keep_dims),
-       ATTR(keep_stats), ATTR(kernel), ATTR(max), ATTR(min), ATTR(mode), ATTR(pads_begin),
-       ATTR(pads_end), ATTR(qtype), ATTR(scales), ATTR(strides),
-       ATTR(use_affine), ATTR(weights_format), ATTR(zps)},
-      name);
+#define ATTR(name)        \
+  {                       \
+    #name, op::attr::name \
+  }
+  return named<op::attr>({ATTR(alpha),
+                          ATTR(axes),
+                          ATTR(axis),
+                          ATTR(begin_norm_axis),
+                          ATTR(beta),
+                          ATTR(data_format),
+                          ATTR(dilations),
+                          ATTR(epsilon),
+                          ATTR(exclude_pad),
+                          ATTR(groups),
+                          ATTR(keep_dims),
+                          ATTR(keep_stats),
+                          ATTR(kernel),
+                          ATTR(max),
+                          ATTR(min),
+                          ATTR(mode),
+                          ATTR(pads_begin),
+                          ATTR(pads_end),
+                          ATTR(qtype),
+                          ATTR(scales),
+                          ATTR(strides),
+                          ATTR(use_affine),
+                          ATTR(weights_format),
+                          ATTR(zps)},
+                         name);
 #undef ATTR
 }
 

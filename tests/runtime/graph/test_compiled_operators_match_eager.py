@@ -67,13 +67,20 @@ def test_windows_and_norms(backend, memory_format):
     check_on_onednn(backend, model, torch.randn(2, 8, 12, 10).to(memory_format=memory_format))
 
 
-def test_shapes_on_which_onednns_elementwise_kernel_goes_wrong(backend):
-    def model(tall, by_channel, odd):
-        doubled = odd + odd[0]
-        return (tall.tanh() * 2 + by_channel) * by_channel, (doubled + doubled[0]).tanh()
+def test_shapes_on_which_onednn_by_itself_goes_wrong(backend):
+    layer = nn.Linear(5, 17)
 
+    def model(tall, by_channel, batch, odd):
+        doubled = odd + odd[0]
+        return (
+            (tall.tanh() * 2 + by_channel) * by_channel,
+            layer(batch) * 2 + by_channel,
+            (doubled + doubled[0]).tanh(),
+        )
+
+    inputs = map(torch.randn, [(16, 17, 1, 1), (1, 17, 1, 1), (3, 17, 2, 5)])
     odd = torch.randn(6).as_strided((1, 2, 3, 1), (6, 1, 2, 6))
-    check_on_onednn(backend, model, torch.randn(16, 17, 1, 1), torch.randn(1, 17, 1, 1), odd)
+    check_on_onednn(backend, model, *inputs, odd)
 
 
 def test_weights_that_are_broadcast_over_a_batch(backend):

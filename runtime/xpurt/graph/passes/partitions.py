@@ -49,15 +49,23 @@ def fuse(module: GraphModule) -> None:
 def _may_fuse(members: list[Node], calls: dict[Node, Call]) -> bool:
     if not all(node.users.keys() <= {*members} for node in members[:-1]):
         return False  # A partition has one result.
-    if any(calls[node].kind in PRODUCT_KINDS for node in members):
+    # oneDNN 3.13 gives wrong results for some broadcast operands that are fused into an elementwise
+    # kernel, or into a product whose batch it flattens.
+    products = [node for node in members if calls[node].kind in PRODUCT_KINDS]
+    ranks = [{value(given).dim() for given in _operands(calls[node])[:2]} for node in products]
+    if products and all(len(each) <= 1 for each in ranks):
         return True
-    # oneDNN 3.13's elementwise kernels can give wrong results if a fused operand is broadcast.
     return all(
         value(given).numel() in (1, value(node).numel())
+        or (products and value(given).numel() == value(given).shape[-1])
         for node in members[1:]
         if calls[node].kind in BINARY_KINDS
-        for given in node.all_input_nodes
+        for given in _operands(calls[node])
     )
+
+
+def _operands(call: Call) -> list[Node]:
+    return [given for given in call.inputs if isinstance(given, Node)]
 
 
 def _dequantize_after_views(module: GraphModule) -> None:
@@ -99,9 +107,8 @@ def free_layouts(module: GraphModule) -> None:
     weights = {
         given
         for call in calls.values()
-        for given in call.inputs[1:2]
-        if call.kind in PRODUCT_KINDS and isinstance(given, Node)
-        if given.meta.get(CONSTANT)
+        for given in _operands(call)[1:2]
+        if call.kind in PRODUCT_KINDS and given.meta.get(CONSTANT)
     }
     for node in values | weights:
         node.meta[ANY_LAYOUT] = True
