@@ -86,13 +86,14 @@ def encoder_layer(node: Node, x: Node, width: int, heads: int, *rest: Any) -> No
     projections, (use_gelu, norm_first, eps) = rest[:4], rest[4:7]
     first_norm, second_norm, widen, narrow = (rest[i : i + 2] for i in range(7, 15, 2))
     mask, mask_type = (*rest[15:], None, None)[:2]
+    masking: list[Any] = [mask, False, False, mask_type]
     op = functools.partial(insert, node)
 
     def norm(y: Node, parameters: tuple[Node, ...], applies: bool) -> Node:
         return op(aten.layer_norm.default, y, [width], *parameters, eps) if applies else y
 
     y = norm(x, first_norm, norm_first)
-    attended = multi_head(node, y, y, y, width, heads, *projections, mask, False, False, mask_type)
+    attended = multi_head(node, y, y, y, width, heads, *projections, *masking)
     if attended is None:
         return None
     x = norm(op(aten.add.Tensor, attended, x), first_norm, not norm_first)

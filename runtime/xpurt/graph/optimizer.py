@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import torch
 from torch.fx import GraphModule, Node, map_arg
+from torch.utils._pytree import tree_leaves
 
 from pylog import LogLevel, get_logger
 from xpurt.graph.nodes import count_nodes, graph_text, infer_value, require_functional, value
@@ -140,7 +141,7 @@ def _results(module: GraphModule) -> str:
         found = value(node)
         return f"{found.dtype}{[*found.shape]}" if isinstance(found, torch.Tensor) else "value"
 
-    return str([*map_arg(module.graph.output_node().args[0], kind)])
+    return ", ".join(map(str, tree_leaves(map_arg(module.graph.output_node().args, kind))))
 
 
 def _dump(sub: str, message: str, module: GraphModule) -> None:

@@ -41,7 +41,9 @@ class Planner:
         self._module = module
         self._steps: list[Step] = []
         placeholders = module.graph.find_nodes(op="placeholder")
-        self._inputs = {node: Step(lambda: None, released=False) for node in placeholders}
+        self._inputs: dict[Node, Step] = {
+            node: Step(lambda: None, released=False) for node in placeholders
+        }
         self._on_host = dict(self._inputs)
         self._folded = dict(self._inputs)
         self._on_device: dict[Node, OnDevice] = {}

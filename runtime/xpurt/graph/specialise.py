@@ -41,8 +41,8 @@ def specialise(
         if isinstance(value(node), int | float):
             _inline_number(node)
     for node in operators(module):
-        if node.target is aten._transformer_encoder_layer_fwd.default:
-            if new := attention.encoder_layer(node, *node.args, **node.kwargs):
+        if rewrite := _ONLY_RESULTS.get(node.target):
+            if new := rewrite(node, *node.args, **node.kwargs):
                 substitute(node, new)
         else:
             _keep_first_result(node)
@@ -106,7 +106,9 @@ def _same_arguments(target: Any) -> Callable[..., Node]:
     return lambda node, *args, **kwargs: insert(node, target, *args, **kwargs)
 
 
-_FIRST_RESULTS: dict[object, Callable[..., Node | None]] = {
+_Rewrites = dict[object, Callable[..., Node | None]]
+_ONLY_RESULTS: _Rewrites = {aten._transformer_encoder_layer_fwd.default: attention.encoder_layer}
+_FIRST_RESULTS: _Rewrites = {
     aten._native_batch_norm_legit_no_training.default: _batch_norm,
     aten._scaled_dot_product_flash_attention_for_cpu.default: attention.scaled_dot_product,
     aten._native_multi_head_attention.default: attention.multi_head,

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 from torch import nn
+from torch.autograd.graph import increment_version
 
 from pylog import xpu
 
@@ -41,6 +42,7 @@ def test_batch_sizes_change_and_share_the_weights(backend):
         assert_same(compiled, model, images(count))
     shapes = [record.fields["inputs"] for record in backend.records("SYNGRAPH", "partition")]
     assert shapes == [[f"f32[{count},3,8,8]"] for count in (2, 3, 4, 1, 0)]
+    assert len(backend.records("SYNGRAPH", "recompile", "WARN")) == 1  # The rest are Dynamo's.
     assert backend.records("SYNGRAPH", "constants")[1].fields["reused"] >= 2
 
 
@@ -63,6 +65,7 @@ def test_updated_weights_are_noticed(backend):
         lambda: model.load_state_dict(Net().state_dict(), assign=True),
         lambda: model.out.weight[5, 7].add_(3),
         lambda: model.out.weight.data.mul_(2),
+        lambda: (model.out.weight.data[5, 7].add_(3), increment_version(model.out.weight)),
         lambda: model.norm.running_var.numpy().fill(4),
         lambda: setattr(model.conv.weight, "data", torch.randn(64, 3, 3, 3)),
     ]
@@ -70,7 +73,7 @@ def test_updated_weights_are_noticed(backend):
         update()
         assert_same(compiled, model, x)
         assert_same(compiled, model, x)
-    assert computed(backend) == [4, 4, 4, 1, 1, 2, 1]
+    assert computed(backend) == [4, 4, 4, 1, 1, 1, 2, 1]
 
 
 def test_a_model_made_in_inference_mode_is_watched_too(backend):

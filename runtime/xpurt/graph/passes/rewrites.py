@@ -19,7 +19,7 @@ from xpurt.graph.nodes import (
 )
 
 _RESHAPES = (aten.view.default, aten._unsafe_view.default)
-_NEUTRAL_OPERANDS = {
+_NEUTRAL_OPERANDS: dict[object, int] = {
     aten.add.Tensor: 0,
     aten.sub.Tensor: 0,
     aten.mul.Tensor: 1,
