@@ -70,15 +70,18 @@ def test_windows_and_norms(backend, memory_format):
 def test_shapes_on_which_onednn_by_itself_goes_wrong(backend):
     layer = nn.Linear(5, 17)
 
-    def model(tall, by_channel, batch, odd):
+    def model(tall, by_channel, batch, left, right, odd):
         doubled = odd + odd[0]
         return (
             (tall.tanh() * 2 + by_channel) * by_channel,
             layer(batch) * 2 + by_channel,
+            left.mT @ right * 2 + right[:, :1],
             (doubled + doubled[0]).tanh(),
         )
 
-    inputs = map(torch.randn, [(16, 17, 1, 1), (1, 17, 1, 1), (3, 17, 2, 5)])
+    inputs = map(
+        torch.randn, [(16, 17, 1, 1), (1, 17, 1, 1), (3, 17, 2, 5), (16, 5, 16), (16, 5, 1)]
+    )
     odd = torch.randn(6).as_strided((1, 2, 3, 1), (6, 1, 2, 6))
     check_on_onednn(backend, model, *inputs, odd)
 
@@ -185,3 +188,28 @@ def test_random_chains_of_views_and_operators(backend, seed):
     backend.check(model, x, tolerance=1e-3)
     assert backend.partitions()
     assert not backend.records("SYNGRAPH", "meta_optimizer", "WARN")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_layouts_and_broadcasts_after_each_kind_of_kernel(backend, seed):
+    choose = random.Random(seed)
+
+    def tensor(*shape):
+        order = choose.sample(range(len(shape)), len(shape))
+        return torch.empty_permuted(shape, order).normal_()
+
+    def case():
+        n, c, h, w, out = choose.choices([1, 1, 2, 5, 16, 17], k=5)
+        kernel, *inputs = choose.choice(
+            [
+                (f.conv2d, tensor(n, c, h, w), nn.Parameter(tensor(out, c, 1, 1))),
+                (f.linear, torch.randn(n, c, h, w), nn.Parameter(tensor(out, w))),
+                (torch.bmm, tensor(n, h, w), tensor(n, w, out)),
+                (torch.add, tensor(n, c, h, w), tensor(c, h, w)),
+            ]
+        )
+        shape = [choose.choice([1, size]) for size in kernel(*inputs).shape]
+        return kernel, inputs, tensor(*shape)
+
+    cases = [case() for _ in range(40)]
+    check_on_onednn(backend, lambda: [kernel(*xs) * 2 + z for kernel, xs, z in cases])

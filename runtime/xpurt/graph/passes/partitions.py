@@ -49,19 +49,27 @@ def fuse(module: GraphModule) -> None:
 def _may_fuse(members: list[Node], calls: dict[Node, Call]) -> bool:
     if not all(node.users.keys() <= {*members} for node in members[:-1]):
         return False  # A partition has one result.
-    # oneDNN 3.13 gives wrong results for some broadcast operands that are fused into an elementwise
-    # kernel, or into a product whose batch it flattens.
-    products = [node for node in members if calls[node].kind in PRODUCT_KINDS]
-    ranks = [{value(given).dim() for given in _operands(calls[node])[:2]} for node in products]
-    if products and all(len(each) <= 1 for each in ranks):
-        return True
+    product = next((calls[node] for node in members if calls[node].kind in PRODUCT_KINDS), None)
     return all(
-        value(given).numel() in (1, value(node).numel())
-        or (products and value(given).numel() == value(given).shape[-1])
+        _may_broadcast(value(given), value(node), product)
         for node in members[1:]
         if calls[node].kind in BINARY_KINDS
         for given in _operands(calls[node])
     )
+
+
+def _may_broadcast(operand: torch.Tensor, result: torch.Tensor, product: Call | None) -> bool:
+    """oneDNN 3.13 fuses other broadcasts too, but gives wrong results for some of them."""
+    if operand.numel() in (1, result.numel()):
+        return True
+    if product is None:
+        return False
+    shape = (1,) * (result.dim() - operand.dim()) + operand.shape
+    if product.kind == "Convolution":
+        return operand.numel() == shape[1]  # One value for each channel.
+    left, right = (value(given) for given in _operands(product)[:2])
+    is_attention_mask = left.dim() == right.dim() == 4 and shape[-1] > 1
+    return operand.numel() == shape[-1] or is_attention_mask
 
 
 def _operands(call: Call) -> list[Node]:
