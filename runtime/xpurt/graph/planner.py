@@ -84,7 +84,7 @@ class Planner:
             function, inputs = as_function(node), node.all_input_nodes
             arguments = map_arg((node.args, node.kwargs), lambda given: f"#{inputs.index(given)}")
             target = id(function()) if node.op == "get_attr" else node.target
-            recipe = f"{target} {arguments}"
+            recipe = f"{target} {arguments} {torch.get_default_dtype()}"
             self._folded[node] = self._add(function, [*map(self._fold, inputs)], node, recipe)
         return self._folded[node]
 

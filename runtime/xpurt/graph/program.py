@@ -112,7 +112,7 @@ class Program:
         self, key: tuple[int, ...], weights: list[torch.Tensor], stamps: list[tuple[int, ...]]
     ) -> _Binding:
         sources = [self._inputs[position] for position in self._weights]
-        names = self._name_constants(dict(zip(sources, stamps, strict=True)))
+        names = self._name_constants(sources, weights, stamps)
         constants = {step: kept for step in self._constants if (kept := _shared.get(names[step]))}
         self._bindings.pop(key, None)
         missing = [step for step in self._constants if step not in constants]
@@ -137,8 +137,14 @@ class Program:
         self._bindings[key] = binding
         return binding
 
-    def _name_constants(self, stamps: dict[Step, tuple[int, ...]]) -> dict[Step, bytes]:
-        names = {step: repr(stamp).encode() for step, stamp in stamps.items()}
+    def _name_constants(
+        self, sources: list[Step], weights: list[torch.Tensor], stamps: list[tuple[int, ...]]
+    ) -> dict[Step, bytes]:
+        # `weight.data = weight.data.t()` keeps the stamp, and only leads to another program.
+        names = {
+            step: repr((stamp, weight.dtype, weight.shape, weight.stride())).encode()
+            for step, weight, stamp in zip(sources, weights, stamps, strict=True)
+        }
         for step in self._folded:
             origin = (step.recipe, [names.get(used) for used in step.inputs])
             names[step] = hashlib.blake2b(repr(origin).encode(), digest_size=16).digest()

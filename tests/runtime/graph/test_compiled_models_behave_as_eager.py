@@ -68,12 +68,13 @@ def test_updated_weights_are_noticed(backend):
         lambda: (model.out.weight.data[5, 7].add_(3), increment_version(model.out.weight)),
         lambda: model.norm.running_var.numpy().fill(4),
         lambda: setattr(model.conv.weight, "data", torch.randn(64, 3, 3, 3)),
+        lambda: setattr(model.conv.weight, "data", model.conv.weight.data.mT),
     ]
     for update in updates:
         update()
         assert_same(compiled, model, x)
         assert_same(compiled, model, x)
-    assert computed(backend) == [4, 4, 4, 1, 1, 1, 2, 1]
+    assert computed(backend) == [4, 4, 4, 1, 1, 1, 2, 1, 1]
 
 
 def test_a_model_made_in_inference_mode_is_watched_too(backend):

@@ -83,10 +83,14 @@ def test_int8_layers(backend, name, layer, weight, shape):
 
 def test_fake_quantization_becomes_int8(backend):
     conv = nn.Conv2d(4, 8, 3)
+    conv.scales = nn.Buffer(2.0 ** torch.randint(-7, -4, [8]))
+    conv.zeros = nn.Buffer(torch.zeros(8, dtype=torch.int32))
 
     def model(x):
         x = torch.fake_quantize_per_tensor_affine(x, 1 / 16, 64, 0, 255)
-        weight = torch.fake_quantize_per_tensor_affine(conv.weight, 1 / 128, 0, -127, 127)
+        weight = torch.fake_quantize_per_channel_affine(
+            conv.weight, conv.scales, conv.zeros, 0, -127, 127
+        )
         return f.conv2d(x, weight, conv.bias)
 
     backend.check(model, torch.randn(2, 4, 6, 6))
