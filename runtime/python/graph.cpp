@@ -56,6 +56,7 @@ void bind_descriptions(py::module_& module) {
 
 void bind_buffer(py::module_& module) {
   py::class_<Buffer>(module, "Buffer")
+      .def(py::init())
       .def_static("from_host",
                   [](std::uintptr_t address, const Port& port) {
                     return without_gil([&] { return Buffer::from_host(at(address), port); });
@@ -80,9 +81,9 @@ void bind_partition(py::module_& module) {
       }))
       .def_property_readonly("inputs", [](const Partition& self) { return self.inputs(); })
       .def_property_readonly("output", [](const Partition& self) { return self.output(); })
-      .def("run", [](const Partition& self, const py::args& given) {
+      .def("run", [](const Partition& self, Buffer& scratch, const py::args& given) {
         const auto inputs = given.cast<std::vector<Buffer>>();
-        return without_gil([&] { return self.run(inputs); });
+        return without_gil([&] { return self.run(inputs, scratch); });
       });
   module.def("find_partitions", [](const std::vector<Op>& ops) {
     return without_gil([&] { return xpurt::graph::find_partitions(ops); });

@@ -72,7 +72,8 @@ class XPURT_API Partition {
   const std::vector<Port>& inputs() const noexcept;
   const Port& output() const noexcept;
 
-  Buffer run(const std::vector<Buffer>& inputs) const;
+  /// `scratch` is replaced if it is too small. One thread's runs in a row can share it.
+  Buffer run(const std::vector<Buffer>& inputs, Buffer& scratch) const;
 
  private:
   struct Compiled;

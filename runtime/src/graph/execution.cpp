@@ -51,23 +51,21 @@ void log_build(const std::string& name, const std::function<void()>& compile) {
                 field("dur_us", std::chrono::steady_clock::now() - start));
 }
 
-std::vector<Buffer> run_operator(const std::string& name, const std::vector<Port>& ports,
-                                 const std::vector<Buffer>& inputs,
-                                 const std::vector<std::size_t>& output_sizes,
-                                 const Submit& submit) {
+void run_operator(const std::string& name, const std::vector<Port>& ports,
+                  const std::vector<Buffer>& inputs, const Allocate& allocate,
+                  const Submit& submit) {
   std::vector<Input> described;
   std::transform(ports.begin(), ports.end(), std::back_inserter(described), as_input);
   const auto body = [&](Operator& op) {
     require(inputs.size() == ports.size(), "it needs one buffer for each input");
     for (std::size_t each = 0; each < ports.size(); ++each) require_room(inputs[each], ports[each]);
-    std::vector<Buffer> outputs(output_sizes.begin(), output_sizes.end());
+    const std::vector<Buffer> outputs = allocate();
     Queue& queue = Queue::current();
     queue.wait_for(queue.launch(op, usages(inputs), usages(outputs), [&](const Events& after) {
-      return submit(queue.dnnl_stream(), outputs, after);
+      return submit(queue.dnnl_stream(), after);
     }));
-    return outputs;
   };
-  return Operator::run(Library::dnnl, name.c_str(), described, body, Kind::blocking);
+  Operator::run(Library::dnnl, name.c_str(), described, body, Kind::blocking);
 }
 
 Buffer::Buffer(std::size_t bytes) : block_(used_device().allocator.allocate(bytes)), size_(bytes) {}

@@ -15,14 +15,14 @@ dnnl::fpmath_mode math_mode();
 /// Calls `compile`, and logs it as a `build` if it succeeds.
 void log_build(const std::string& name, const std::function<void()>& compile);
 
-using Submit = std::function<sycl::event(dnnl::stream& stream, const std::vector<Buffer>& outputs,
-                                         const std::vector<sycl::event>& after)>;
+/// Returns the buffers that the work writes.
+using Allocate = std::function<std::vector<Buffer>()>;
+using Submit = std::function<sycl::event(dnnl::stream&, const std::vector<sycl::event>& after)>;
 
-/// One operator in the log. It allocates outputs of the given sizes, runs `submit` on the current
-/// stream, and waits. On the CPU, oneDNN Graph waits for its own work in any case.
-std::vector<Buffer> run_operator(const std::string& name, const std::vector<Port>& ports,
-                                 const std::vector<Buffer>& inputs,
-                                 const std::vector<std::size_t>& output_sizes,
-                                 const Submit& submit);
+/// One operator in the log. It allocates, submits to the current stream, and waits. On the CPU,
+/// oneDNN Graph waits for its own work in any case.
+void run_operator(const std::string& name, const std::vector<Port>& ports,
+                  const std::vector<Buffer>& inputs, const Allocate& allocate,
+                  const Submit& submit);
 
 }  // namespace xpurt::graph

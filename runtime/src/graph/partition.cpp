@@ -77,24 +77,31 @@ Partition::Partition(const std::string& name, const std::vector<Op>& ops)
 const std::vector<Port>& Partition::inputs() const noexcept { return compiled_->inputs; }
 const Port& Partition::output() const noexcept { return compiled_->output; }
 
-Buffer Partition::run(const std::vector<Buffer>& inputs) const {
+Buffer Partition::run(const std::vector<Buffer>& inputs, Buffer& scratch) const {
   const Compiled& compiled = *compiled_;
-  const auto submit = [&](dnnl::stream& stream, const std::vector<Buffer>& outputs,
-                          const std::vector<sycl::event>& after) {
+  Buffer result;
+  const auto allocate = [&] {
+    result = Buffer(compiled.output_tensor.get_mem_size());
+    // With scratch memory of our own, running out of it is an exception before oneDNN is entered.
+    if (const std::size_t needed = compiled.scratchpad.get_mem_size(); needed > scratch.size()) {
+      scratch = Buffer();
+      scratch = Buffer(needed);
+    }
+    return std::vector{result, scratch};
+  };
+  const auto submit = [&](dnnl::stream& stream, const std::vector<sycl::event>& after) {
     const auto wrap = [](const logical_tensor& tensor, const Buffer& buffer) {
       return dnnl::graph::tensor(tensor, engine(), buffer.data());
     };
     std::vector<dnnl::graph::tensor> from(inputs.size());
     std::transform(compiled.input_tensors.begin(), compiled.input_tensors.end(), inputs.begin(),
                    from.begin(), wrap);
-    std::vector<dnnl::graph::tensor> to{wrap(compiled.output_tensor, outputs[0])};
+    std::vector<dnnl::graph::tensor> to{wrap(compiled.output_tensor, result)};
     return dnnl::graph::sycl_interop::execute(compiled.partition, stream, from, to,
-                                              wrap(compiled.scratchpad, outputs[1]), after);
+                                              wrap(compiled.scratchpad, scratch), after);
   };
-  // With scratch memory of our own, running out of it is an exception before oneDNN is entered.
-  const std::vector sizes{compiled.output_tensor.get_mem_size(),
-                          compiled.scratchpad.get_mem_size()};
-  return run_operator(compiled.name, compiled.inputs, inputs, sizes, submit).front();
+  run_operator(compiled.name, compiled.inputs, inputs, allocate, submit);
+  return result;
 }
 
 }  // namespace xpurt::graph

@@ -9,7 +9,7 @@ import torch
 from torch.fx import GraphModule, Node, map_arg
 
 from pylog import get_logger
-from xpurt._graph import Partition, Port
+from xpurt._graph import Buffer, Partition, Port
 from xpurt.graph.lowering import Unsupported, lower, try_lower
 from xpurt.graph.nodes import (
     ANY_LAYOUT,
@@ -40,6 +40,7 @@ class Planner:
     def __init__(self, module: GraphModule) -> None:
         self._module = module
         self._steps: list[Step] = []
+        self._scratch = self._add(Buffer, [])  # One for all the partitions of a call.
         placeholders = module.graph.find_nodes(op="placeholder")
         self._inputs: dict[Node, Step] = {
             node: Step(lambda: None, released=False) for node in placeholders
@@ -78,6 +79,9 @@ class Planner:
         released = node is None or recipe is not None or bool(node.meta.get(RELEASED))
         self._steps.append(Step(function, inputs, recipe, released))
         return self._steps[-1]
+
+    def _run(self, partition: Partition, inputs: list[Step], node: Node) -> Step:
+        return self._add(partition.run, [self._scratch, *inputs], node)
 
     def _fold(self, node: Node) -> Step:
         if node not in self._folded:
@@ -135,7 +139,7 @@ class Planner:
             outermost = max(stride * size for stride, size in sides)
             strides = [stride if size > 1 else outermost for stride, size in sides]
             gapped = Port(0, port.dtype, port.shape, strides)
-            step = self._add(reorder(gapped, port).run, [step], node)
+            step = self._run(reorder(gapped, port), [step], node)
         return OnDevice(step, port)
 
     def _as_in_pytorch(self, node: Node) -> OnDevice:
@@ -143,7 +147,7 @@ class Planner:
         step, port = self._device(node)
         wanted = port_for(value(node))
         if not lies_as(value(node), port):
-            step = self._add(reorder(port, wanted).run, [step], node)
+            step = self._run(reorder(port, wanted), [step], node)
             self._on_device[node] = OnDevice(step, wanted)
         return OnDevice(step, wanted)
 
@@ -193,7 +197,7 @@ class Planner:
         self.partitions += 1
         if len(members) > 1:
             get_logger("SYNGRAPH", "fusion").info(subgraph.name, nodes=[m.name for m in members])
-        return OnDevice(self._add(partition.run, inputs, last), partition.output)
+        return OnDevice(self._run(partition, inputs, last), partition.output)
 
     def _operand(self, operand: Operand, port: Port, packed: bool) -> Step:
         if isinstance(operand, float):

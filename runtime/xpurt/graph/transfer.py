@@ -101,6 +101,6 @@ class Packer:
         places = addresses.new_zeros(self._like.shape)
         for shift in range(0, self._size.bit_length(), bits):
             digits = ((addresses >> shift) & (2**bits - 1)).to(self._like.dtype)
-            moved = self._unpack.run(Buffer.from_host(digits.data_ptr(), self._packed))
+            moved = self._unpack.run(Buffer(), Buffer.from_host(digits.data_ptr(), self._packed))
             places |= download(self._plain, self._like, moved).long() << shift
         return places
