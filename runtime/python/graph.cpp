@@ -14,6 +14,7 @@ using xpurt::graph::Buffer;
 using xpurt::graph::Op;
 using xpurt::graph::Partition;
 using xpurt::graph::Port;
+using xpurt::graph::Workspace;
 
 /// Runs `body` without the GIL. It is taken back outside any destructor, since Python before 3.14
 /// unwinds a daemon thread that asks for it during exit.
@@ -55,8 +56,8 @@ void bind_descriptions(py::module_& module) {
 }
 
 void bind_buffer(py::module_& module) {
+  py::class_<Workspace>(module, "Workspace").def(py::init());
   py::class_<Buffer>(module, "Buffer")
-      .def(py::init())
       .def_static("from_host",
                   [](std::uintptr_t address, const Port& port) {
                     return without_gil([&] { return Buffer::from_host(at(address), port); });
@@ -81,9 +82,9 @@ void bind_partition(py::module_& module) {
       }))
       .def_property_readonly("inputs", [](const Partition& self) { return self.inputs(); })
       .def_property_readonly("output", [](const Partition& self) { return self.output(); })
-      .def("run", [](const Partition& self, Buffer& scratch, const py::args& given) {
+      .def("run", [](const Partition& self, Workspace& workspace, const py::args& given) {
         const auto inputs = given.cast<std::vector<Buffer>>();
-        return without_gil([&] { return self.run(inputs, scratch); });
+        return without_gil([&] { return self.run(inputs, workspace); });
       });
   module.def("find_partitions", [](const std::vector<Op>& ops) {
     return without_gil([&] { return xpurt::graph::find_partitions(ops); });

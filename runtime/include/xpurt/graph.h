@@ -54,11 +54,23 @@ class XPURT_API Buffer {
   void* data() const noexcept;
   Block* block() const noexcept { return block_.get(); }
   std::size_t size() const noexcept { return size_; }
+  bool is_shared() const noexcept { return block_.use_count() > 1; }
 
  private:
   std::shared_ptr<Block> block_;
   std::size_t offset_ = 0;
   std::size_t size_ = 0;
+};
+
+/// The buffers of one thread's series of runs. Handing them on spares the allocator, and the log,
+/// two calls for each value.
+class XPURT_API Workspace {
+ public:
+  /// The smallest of its buffers that is large enough and that nobody holds, or else a new one.
+  Buffer take(std::size_t bytes);
+
+ private:
+  std::multimap<std::size_t, Buffer> buffers_;  // by size
 };
 
 /// Operators that are compiled together, and have one result.
@@ -72,8 +84,8 @@ class XPURT_API Partition {
   const std::vector<Port>& inputs() const noexcept;
   const Port& output() const noexcept;
 
-  /// `scratch` is replaced if it is too small. One thread's runs in a row can share it.
-  Buffer run(const std::vector<Buffer>& inputs, Buffer& scratch) const;
+  /// The result and the scratch memory come from `workspace`.
+  Buffer run(const std::vector<Buffer>& inputs, Workspace& workspace) const;
 
  private:
   struct Compiled;

@@ -39,6 +39,18 @@ std::vector<std::vector<std::size_t>> find_partitions(const std::vector<Op>& ops
   });
 }
 
+Buffer Workspace::take(std::size_t bytes) {
+  if (bytes == 0) return {};
+  const auto unused = [](const auto& entry) { return !entry.second.is_shared(); };
+  const auto found = std::find_if(buffers_.lower_bound(bytes), buffers_.end(), unused);
+  if (found != buffers_.end()) return found->second;
+  // Smaller ones would only add to the peak.
+  for (auto entry = buffers_.begin(); entry != buffers_.end();) {
+    entry = unused(*entry) ? buffers_.erase(entry) : std::next(entry);
+  }
+  return buffers_.emplace(bytes, Buffer(bytes))->second;
+}
+
 struct Partition::Compiled {
   Compiled(std::string label, const std::vector<Op>& ops) : name(std::move(label)) {
     const std::vector<dnnl::graph::partition> found = supported_partitions(ops);
@@ -77,16 +89,14 @@ Partition::Partition(const std::string& name, const std::vector<Op>& ops)
 const std::vector<Port>& Partition::inputs() const noexcept { return compiled_->inputs; }
 const Port& Partition::output() const noexcept { return compiled_->output; }
 
-Buffer Partition::run(const std::vector<Buffer>& inputs, Buffer& scratch) const {
+Buffer Partition::run(const std::vector<Buffer>& inputs, Workspace& workspace) const {
   const Compiled& compiled = *compiled_;
   Buffer result;
+  Buffer scratch;
   const auto allocate = [&] {
-    result = Buffer(compiled.output_tensor.get_mem_size());
+    result = workspace.take(compiled.output_tensor.get_mem_size());
     // With scratch memory of our own, running out of it is an exception before oneDNN is entered.
-    if (const std::size_t needed = compiled.scratchpad.get_mem_size(); needed > scratch.size()) {
-      scratch = Buffer();
-      scratch = Buffer(needed);
-    }
+    scratch = workspace.take(compiled.scratchpad.get_mem_size());
     return std::vector{result, scratch};
   };
   const auto submit = [&](dnnl::stream& stream, const std::vector<sycl::event>& after) {

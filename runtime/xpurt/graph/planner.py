@@ -9,7 +9,7 @@ import torch
 from torch.fx import GraphModule, Node, map_arg
 
 from pylog import get_logger
-from xpurt._graph import Buffer, Partition, Port
+from xpurt._graph import Partition, Port, Workspace
 from xpurt.graph.lowering import Unsupported, lower, try_lower
 from xpurt.graph.nodes import (
     ANY_LAYOUT,
@@ -40,7 +40,7 @@ class Planner:
     def __init__(self, module: GraphModule) -> None:
         self._module = module
         self._steps: list[Step] = []
-        self._scratch = self._add(Buffer, [])  # One for all the partitions of a call.
+        self._workspace = self._add(Workspace, [])  # One for all the partitions of a call.
         placeholders = module.graph.find_nodes(op="placeholder")
         self._inputs: dict[Node, Step] = {
             node: Step(lambda: None, released=False) for node in placeholders
@@ -81,7 +81,7 @@ class Planner:
         return self._steps[-1]
 
     def _run(self, partition: Partition, inputs: list[Step], node: Node) -> Step:
-        return self._add(partition.run, [self._scratch, *inputs], node)
+        return self._add(partition.run, [self._workspace, *inputs], node)
 
     def _fold(self, node: Node) -> Step:
         if node not in self._folded:

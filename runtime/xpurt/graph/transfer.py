@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import torch
 
-from xpurt._graph import Buffer, Op, Partition, Port, holds_nan
+from xpurt._graph import Buffer, Op, Partition, Port, Workspace, holds_nan
 from xpurt.graph.nodes import describe_tensor, restride, same_strides
 
 _TYPE_NAMES = {torch.float32: "f32", torch.bfloat16: "bf16", torch.int8: "s8", torch.uint8: "u8"}
@@ -101,6 +101,6 @@ class Packer:
         places = addresses.new_zeros(self._like.shape)
         for shift in range(0, self._size.bit_length(), bits):
             digits = ((addresses >> shift) & (2**bits - 1)).to(self._like.dtype)
-            moved = self._unpack.run(Buffer(), Buffer.from_host(digits.data_ptr(), self._packed))
+            moved = self._unpack.run(Workspace(), Buffer.from_host(digits.data_ptr(), self._packed))
             places |= download(self._plain, self._like, moved).long() << shift
         return places

@@ -125,7 +125,7 @@ def free_layouts(module: GraphModule) -> None:
 
 
 def release_early(module: GraphModule) -> None:
-    """Frees each value after its last use, so that the next one takes its memory."""
+    """Drops each value after its last use, so that the next one takes its memory."""
     for node in module.graph.nodes:
         node.meta[RELEASED] = True
     made = [node for node in operators(module) if not node.meta.get(CONSTANT)]
