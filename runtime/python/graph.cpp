@@ -1,40 +1,26 @@
 // The binding of graph.h. Host memory comes as addresses, since NumPy has no bfloat16.
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
-#include <unistd.h>
 #include <xpurt/graph.h>
 
 #include "../src/graph/host_memory.h"
+#include "without_gil.h"
 
 namespace {
 
 namespace py = pybind11;
 using py::literals::operator""_a;
 using xpurt::graph::Buffer;
+using xpurt::graph::Checksums;
 using xpurt::graph::Op;
 using xpurt::graph::Partition;
 using xpurt::graph::Port;
 using xpurt::graph::Workspace;
 
-/// Runs `body` without the GIL. It is taken back outside any destructor, since Python before 3.14
-/// unwinds a daemon thread that asks for it during exit.
 template <class Body>
 auto without_gil(const Body& body) {
-  std::optional<decltype(body())> result;
-  std::exception_ptr error;
-  PyThreadState* const thread = PyEval_SaveThread();
-  try {
-    result.emplace(body());
-  } catch (...) {
-    error = std::current_exception();
-  }
-  try {
-    PyEval_RestoreThread(thread);
-  } catch (...) {
-    while (true) pause();
-  }
-  if (!result) std::rethrow_exception(error);
-  return *std::move(result);
+  const xpurt::python::WithoutGil released;
+  return body();
 }
 
 char* at(std::uintptr_t address) { return reinterpret_cast<char*>(address); }
@@ -64,12 +50,12 @@ void bind_buffer(py::module_& module) {
                   })
       .def("to_host",
            [](const Buffer& self, std::uintptr_t address, const Port& port) {
-             without_gil([&] { return self.to_host(at(address), port), true; });
+             without_gil([&] { self.to_host(at(address), port); });
            })
       .def("after", &Buffer::after);
-  module.def("fingerprint", [](std::uintptr_t address, std::size_t bytes, bool whole) {
-    return xpurt::graph::fingerprint(at(address), bytes, whole);
-  });
+  py::class_<Checksums>(module, "Checksums")
+      .def(py::init<Checksums::Ranges>())
+      .def("result", &Checksums::result, py::call_guard<xpurt::python::WithoutGil>());
   module.def("holds_nan", [](std::uintptr_t address, const Port& port) {
     return xpurt::graph::holds_nan(at(address), port);
   });

@@ -6,25 +6,54 @@
 
 #include <array>
 #include <cstring>
+#include <future>
 #include <limits>
 #include <string_view>
 
 namespace xpurt::graph {
 
-/// A hash of the bytes: of all if they are few or `whole` is set, or else of evenly spaced pieces.
-inline std::size_t fingerprint(const char* start, std::size_t bytes, bool whole) {
-  constexpr std::size_t kPieces = 32;
-  constexpr std::size_t kPieceSize = 16;
-  constexpr std::size_t kFew = 4096;
-  const std::hash<std::string_view> hash;
-  if (whole || bytes <= kFew) return hash({start, bytes});
-  std::array<char, kPieces * kPieceSize> pieces{};
-  const std::size_t step = (bytes - kPieceSize) / (kPieces - 1);
-  for (std::size_t piece = 0; piece < kPieces; ++piece) {
-    std::memcpy(&pieces[piece * kPieceSize], start + (piece * step), kPieceSize);
+/// The processor's CRC keeps up with memory, if several run side by side.
+[[gnu::target("sse4.2")]] inline std::size_t checksum(const char* bytes, std::size_t size) {
+  std::array<std::uint64_t, 8> lanes{};
+  for (; size >= sizeof lanes; size -= sizeof lanes) {
+    for (std::uint64_t& lane : lanes) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, bytes, sizeof word);
+      lane = __builtin_ia32_crc32di(lane, word);
+      bytes += sizeof word;
+    }
   }
-  return hash({pieces.data(), pieces.size()});
+  const std::array done = lanes;  // a copy, so that the loop's stay in registers
+  const std::hash<std::string_view> hash;
+  return hash({reinterpret_cast<const char*>(done.data()), sizeof done}) ^ hash({bytes, size});
 }
+
+/// A checksum of each range, worked out on another thread unless they are small.
+class Checksums {
+ public:
+  using Ranges = std::vector<std::pair<std::uintptr_t, std::size_t>>;  // address and size
+
+  explicit Checksums(Ranges ranges) {
+    constexpr std::size_t kWorthAThread = 1 << 20;
+    std::size_t total = 0;
+    for (const auto& [address, size] : ranges) total += size;
+    const auto when = total < kWorthAThread ? std::launch::deferred : std::launch::async;
+    sums_ = std::async(when, [ranges = std::move(ranges)] {
+      std::vector<std::size_t> sums;
+      sums.reserve(ranges.size());
+      for (const auto& [address, size] : ranges) {
+        sums.push_back(checksum(reinterpret_cast<const char*>(address), size));
+      }
+      return sums;
+    });
+  }
+
+  /// Call it once.
+  std::vector<std::size_t> result() { return sums_.get(); }
+
+ private:
+  std::future<std::vector<std::size_t>> sums_;
+};
 
 /// Without its sign, a NaN's bits are a larger number than infinity's.
 template <class Bits>

@@ -20,10 +20,10 @@ from xpurt.graph.nodes import describe_tensor
 from xpurt.graph.optimizer import optimize, summary
 from xpurt.graph.options import Options, read_options
 from xpurt.graph.planner import Planner
-from xpurt.graph.program import stamp
 from xpurt.graph.quantization import channel_parameters
 from xpurt.graph.specialise import specialise
 from xpurt.graph.transfer import HoldsNaN
+from xpurt.graph.weights import identify
 
 Runner = Callable[[Sequence[Any]], Any]
 
@@ -74,7 +74,7 @@ class CompiledGraph:
         key = (
             _native.get_fp32_math_mode(),
             *(_signature(arguments[position]) for position in self._varying),
-            *(stamp(arguments[position]) for position in self._known),
+            *identify([arguments[position] for position in self._known]),
         )
         runner = self._runners.get(key) or self._add_runner(key, arguments)
         try:

@@ -50,7 +50,7 @@ class Planner:
         self._on_device: dict[Node, OnDevice] = {}
         self._results: dict[Node, OnDevice | None] = {}  # of partitions; None if oneDNN has none
         # A call that meets a NaN starts over in PyTorch, which it can only if it had no effects.
-        self._refuse_nan = all(map(is_repeatable, operators(module)))
+        self._repeatable = all(map(is_repeatable, operators(module)))
         self.partitions = 0
         self.fallbacks: Counter[tuple[str, str]] = Counter()  # by operator and reason
 
@@ -67,7 +67,7 @@ class Planner:
         results = [self._host(node) for node in output.all_input_nodes]
         gather = as_function(output)
         last = self._add(lambda *values: gather(*values[len(effects) :]), effects + results)
-        return Program([*self._inputs.values()], self._steps, last)
+        return Program([*self._inputs.values()], self._steps, last, self._repeatable)
 
     def _add(
         self,
@@ -115,13 +115,13 @@ class Planner:
 
     def _upload(self, node: Node) -> OnDevice:
         port = port_for(value(node))
-        function = functools.partial(upload, port, refuse_nan=self._refuse_nan)
+        function = functools.partial(upload, port, refuse_nan=self._repeatable)
         if node.meta.get(CONSTANT):
             return OnDevice(self._upload_once(function, self._fold(node), port), port)
         return OnDevice(self._add(function, [self._host(node)], node), port)
 
     def _upload_once(self, function: Callable[..., Any], source: Step, port: Port) -> Step:
-        layout = (port.dtype, port.shape, port.strides, port.layout_id, self._refuse_nan)
+        layout = (port.dtype, port.shape, port.strides, port.layout_id, self._repeatable)
         return self._add(function, [source], recipe=f"upload {layout}")
 
     def _device_view(self, node: Node) -> OnDevice | None:
@@ -207,7 +207,7 @@ class Planner:
             return self._upload_once(functools.partial(upload, port), number, port)
         if not packed:
             return self._device(operand).step
-        function = functools.partial(Packer(value(operand), port), refuse_nan=self._refuse_nan)
+        function = functools.partial(Packer(value(operand), port), refuse_nan=self._repeatable)
         return self._upload_once(function, self._fold(operand), port)
 
 

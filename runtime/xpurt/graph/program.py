@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from pylog import get_logger
-from xpurt._graph import fingerprint
+from xpurt.graph.weights import Stamp, stamp, start_reading
 
 Values = dict["Step", Any]
 
@@ -23,21 +23,6 @@ class Step:
     # Only constants have one. With equal recipes and inputs, two steps have the same value.
     recipe: str | None = None
     released: bool = True
-
-
-def stamp(weight: torch.Tensor) -> tuple[int, ...]:
-    """Changes when the weight does.
-
-    Inference tensors count no versions, so all their bytes are read. Nor is a write through
-    `.data` counted, so a sample of the others' bytes is read too.
-    """
-    address, uncounted = weight.data_ptr(), weight.is_inference()
-    size = weight.nbytes
-    if size and not weight.is_contiguous():
-        last = sum((n - 1) * step for n, step in zip(weight.shape, weight.stride(), strict=True))
-        size = (last + 1) * weight.itemsize
-    version = 0 if uncounted else weight._version
-    return id(weight), address, version, fingerprint(address, size, uncounted)
 
 
 class _Schedule:
@@ -69,7 +54,8 @@ class _Constant:
 class _Binding:
     """The constants of one model."""
 
-    stamps: list[tuple[int, ...]]
+    stamps: list[Stamp]
+    checksums: list[int]
     constants: dict[Step, _Constant]
     watchers: list[weakref.ref[torch.Tensor]]
 
@@ -81,8 +67,10 @@ _shared: weakref.WeakValueDictionary[bytes, _Constant] = weakref.WeakValueDictio
 class Program:
     """Any thread may call it."""
 
-    def __init__(self, inputs: Sequence[Step], steps: Sequence[Step], result: Step) -> None:
-        self._inputs, self._result = inputs, result
+    def __init__(
+        self, inputs: Sequence[Step], steps: Sequence[Step], result: Step, repeatable: bool
+    ) -> None:
+        self._inputs, self._result, self._repeatable = inputs, result, repeatable
         self._folded = [step for step in steps if step.recipe is not None]
         self._each_call = _Schedule(steps, [result], {*inputs, *self._folded})
         self._constants = [step for step in self._folded if step in self._each_call.needed]
@@ -92,7 +80,25 @@ class Program:
         self._bindings: dict[tuple[int, ...], _Binding] = {}
 
     def __call__(self, arguments: Sequence[Any]) -> Any:
-        values = self._constants_for([arguments[position] for position in self._weights])
+        weights = [arguments[position] for position in self._weights]
+        key, stamps = tuple(map(id, weights)), [*map(stamp, weights)]
+        binding = self._bindings.get(key)
+        if binding is not None and binding.stamps != stamps:
+            binding = None
+        # Reading the weights takes a tenth of a call, so where the call can be repeated, it goes
+        # ahead meanwhile.
+        reading = start_reading(stamps)
+        try:
+            result = self._run(binding, arguments) if binding and self._repeatable else None
+        finally:
+            checksums = reading.result()
+        if binding is None or binding.checksums != checksums:
+            del binding, result  # Their memory is free for the new ones.
+            return self._run(self._bind(key, weights, stamps, checksums), arguments)
+        return result if self._repeatable else self._run(binding, arguments)
+
+    def _run(self, binding: _Binding, arguments: Sequence[Any]) -> Any:
+        values = {step: constant.value for step, constant in binding.constants.items()}
         try:
             values.update(zip(self._inputs, arguments, strict=True))
             self._each_call.run(values)
@@ -100,19 +106,15 @@ class Program:
         finally:
             values.clear()  # A traceback would keep the memory.
 
-    def _constants_for(self, weights: list[torch.Tensor]) -> Values:
-        key, stamps = tuple(map(id, weights)), [*map(stamp, weights)]
-        binding = self._bindings.get(key)
-        if binding is None or binding.stamps != stamps:
-            del binding  # Its memory is free for the new one.
-            binding = self._bind(key, weights, stamps)
-        return {step: constant.value for step, constant in binding.constants.items()}
-
     def _bind(
-        self, key: tuple[int, ...], weights: list[torch.Tensor], stamps: list[tuple[int, ...]]
+        self,
+        key: tuple[int, ...],
+        weights: list[torch.Tensor],
+        stamps: list[Stamp],
+        checksums: list[int],
     ) -> _Binding:
         sources = [self._inputs[position] for position in self._weights]
-        names = self._name_constants(sources, weights, stamps)
+        names = self._name_constants(sources, weights, [*zip(stamps, checksums, strict=True)])
         constants = {step: kept for step in self._constants if (kept := _shared.get(names[step]))}
         self._bindings.pop(key, None)
         missing = [step for step in self._constants if step not in constants]
@@ -133,17 +135,19 @@ class Program:
             if alive := program():
                 alive._bindings.pop(key, None)
 
-        binding = _Binding(stamps, constants, [weakref.ref(weight, forget) for weight in weights])
+        binding = _Binding(
+            stamps, checksums, constants, [weakref.ref(weight, forget) for weight in weights]
+        )
         self._bindings[key] = binding
         return binding
 
     def _name_constants(
-        self, sources: list[Step], weights: list[torch.Tensor], stamps: list[tuple[int, ...]]
+        self, sources: list[Step], weights: list[torch.Tensor], states: Sequence[object]
     ) -> dict[Step, bytes]:
-        # `weight.data = weight.data.t()` keeps the stamp, and only leads to another program.
+        # `weight.data = weight.data.t()` keeps the state, and only leads to another program.
         names = {
-            step: repr((stamp, weight.dtype, weight.shape, weight.stride())).encode()
-            for step, weight, stamp in zip(sources, weights, stamps, strict=True)
+            step: repr((state, weight.dtype, weight.shape, weight.stride())).encode()
+            for step, weight, state in zip(sources, weights, states, strict=True)
         }
         for step in self._folded:
             origin = (step.recipe, [names.get(used) for used in step.inputs])

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 from torch import nn
-from torch.autograd.graph import increment_version
 
 from pylog import xpu
 
@@ -65,7 +64,7 @@ def test_updated_weights_are_noticed(backend):
         lambda: model.load_state_dict(Net().state_dict(), assign=True),
         lambda: model.out.weight[5, 7].add_(3),
         lambda: model.out.weight.data.mul_(2),
-        lambda: (model.out.weight.data[5, 7].add_(3), increment_version(model.out.weight)),
+        lambda: model.out.weight.data[5, 7].add_(3),
         lambda: model.norm.running_var.numpy().fill(4),
         lambda: setattr(model.conv.weight, "data", torch.randn(64, 3, 3, 3)),
         lambda: setattr(model.conv.weight, "data", model.conv.weight.data.mT),
@@ -75,6 +74,17 @@ def test_updated_weights_are_noticed(backend):
         assert_same(compiled, model, x)
         assert_same(compiled, model, x)
     assert computed(backend) == [4, 4, 4, 1, 1, 1, 2, 1, 1]
+
+
+@pytest.mark.parametrize("dropout", [0, 1e-30])  # a random operator cannot be run twice
+def test_one_value_written_through_numpy_into_a_large_weight_is_noticed(backend, dropout):
+    model = nn.Sequential(nn.Linear(1024, 512), nn.Dropout(dropout))
+    values, x = model[0].weight.detach().numpy(), torch.ones(1, 1024)
+    compiled = backend.compile(model)
+    for place in (0, 0), (301, 777), (511, 1023):
+        assert_same(compiled, model, x)
+        values[place] += 5
+        assert_same(compiled, model, x)
 
 
 def test_a_model_made_in_inference_mode_is_watched_too(backend):

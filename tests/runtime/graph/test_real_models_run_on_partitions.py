@@ -58,13 +58,13 @@ if os.fork() == 0:
 assert os.waitstatus_to_exitcode(os.wait()[1]) == 7
 
 @torch.no_grad()
-def forever():
-    while True:
-        compiled(x)
-        running.set()
+def call_and_stay():
+    compiled(x)
+    running.set()
+    threading.Event().wait()  # PyTorch itself aborts if a thread is in its code at exit.
 
 running = threading.Event()
-threading.Thread(target=forever, daemon=True).start()
+threading.Thread(target=call_and_stay, daemon=True).start()
 running.wait()
 """
     result = job.run("\n".join([*examples, afterwards]), timeout=300)
