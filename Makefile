@@ -50,6 +50,7 @@ bench: $(INSTALLED) $(VENV)/dev.done $(VENV)/bench.done build/quill
 	python benchmarks/reader_speed.py
 	python benchmarks/reader_export.py
 	$(if $(HAS_RUNTIME),python benchmarks/runtime_overhead.py)
+	$(if $(HAS_RUNTIME),python benchmarks/graph_speed.py)
 
 clean:
 	rm -rf $(VENV) build demo

@@ -143,7 +143,7 @@ def main() -> None:
         cost_once_switched_off()
         import_cost()
         memory_growth()
-        compare("a+b on 4 elements", tiny_add(), 10_000)
+        compare("a+b on 4 elements", tiny_add(), 100_000)
         compare("training step of a 4-layer transformer", training_step(), 8)
 
 

@@ -13,7 +13,7 @@ import typer
 
 from pylog._core import native
 from pylog.reader import ReadError
-from pylog.xpu._missing import runtime_is_needed
+from pylog.xpu._runtime import require_runtime
 
 _PASSED_ON = {
     signal.Signals[f"SIG{name}"] for name in ("HUP", "INT", "QUIT", "TERM", "USR1", "USR2")
@@ -53,10 +53,11 @@ def run(
 def _sycl_tracing() -> dict[str, str]:
     """The variables that make SYCL load the runtime's subscriber, beside any of the user's."""
     try:
-        places = importlib.import_module("xpurt._places")
-        subscriber = places.package() / "lib" / "libxpurt_subscriber.so"
-    except ModuleNotFoundError:
-        raise ReadError(runtime_is_needed("--sycl")) from None
+        require_runtime("--sycl")
+    except ModuleNotFoundError as error:
+        raise ReadError(str(error)) from None
+    places = importlib.import_module("xpurt._places")
+    subscriber = places.package() / "lib" / "libxpurt_subscriber.so"
 
     def with_entry(name: str, entry: str) -> str:
         return ",".join(dict.fromkeys(filter(None, [*os.getenv(name, "").split(","), entry])))

@@ -5,7 +5,6 @@ loaded when one of its names is first used.
 """
 
 import importlib
-import importlib.util
 from typing import TYPE_CHECKING
 
 from pylog._settings import (
@@ -20,7 +19,7 @@ from pylog._settings import (
     set_log_rotate_file_size,
     set_log_split_file_size,
 )
-from pylog.xpu import _missing
+from pylog.xpu import _runtime
 
 __all__ = [
     "DeviceProperties",
@@ -62,13 +61,9 @@ __all__ = [
 ]
 
 
-def _runtime_installed() -> bool:
-    return importlib.util.find_spec("xpurt") is not None
-
-
 def __dir__() -> list[str]:
     # help() and inspect fetch every name listed here.
-    return sorted({*globals(), *(__all__ if _runtime_installed() else ())})
+    return sorted({*globals(), *(__all__ if _runtime.has_runtime() else ())})
 
 
 if TYPE_CHECKING:
@@ -105,7 +100,6 @@ else:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        if not _runtime_installed():
-            raise ModuleNotFoundError(_missing.runtime_is_needed(f"pylog.xpu.{name}"), name="xpurt")
+        _runtime.require_runtime(f"pylog.xpu.{name}")
         globals()[name] = getattr(importlib.import_module("xpurt._native"), name)
         return globals()[name]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from pylog.xpu import _runtime_installed
+from pylog.xpu._runtime import require_runtime
 
 if TYPE_CHECKING:
     from torch.fx import GraphModule
@@ -18,12 +18,7 @@ def compile_graph(
     options: Mapping[str, object] | None = None,
     mode: str | None = None,
 ) -> Callable[..., Any]:
-    if not _runtime_installed():
-        raise ModuleNotFoundError(
-            "the pylog backend needs the operator runtime, ipex-log-runtime (x86-64, 2 GB). "
-            "Install it from a clone of ipex-log with: pip install ./runtime",
-            name="xpurt",
-        )
+    require_runtime("the pylog backend")
     if mode is not None:
         raise ValueError(f"the pylog backend has no mode={mode!r}: it takes only `options`")
 
