@@ -7,7 +7,7 @@
 namespace logcore {
 namespace {
 
-bool is_held_back(const Record& record, Warnings warnings) {
+[[gnu::noinline]] bool is_held_back(const Record& record, Warnings warnings) {
   if (warnings != Warnings::each_once) return warnings == Warnings::none;
   static std::array<std::atomic<std::size_t>, 4096> shown{};  // two texts may share a place
   InlineBuffer<512> text;
@@ -61,14 +61,23 @@ void Visit::tell_losses() {
   }
 }
 
-inline void Visit::encode(Buffer& lines, int author_thread, const Record& record) {
+[[gnu::noinline]] void Visit::encode_unusually(Buffer& lines, int author_thread,
+                                               const Record& record) {
   ThreadState& state = thread();
-  if (author_thread != state.id || !state.encoder || !state.handler_encoder) [[unlikely]] {
-    Encoder(state.format, {state.author.rank, state.author.pid, author_thread})
-        .encode(lines, record);
-  } else if (interrupting()) [[unlikely]] {
+  if (author_thread == state.id && state.handler_encoder) {
     const Discreet no_second_handler;
     state.handler_encoder->encode(lines, record);
+  } else {
+    Encoder(state.format, {state.author.rank, state.author.pid, author_thread})
+        .encode(lines, record);
+  }
+}
+
+[[gnu::always_inline]] inline void Visit::encode(Buffer& lines, int author_thread,
+                                                 const Record& record) {
+  ThreadState& state = thread();
+  if (author_thread != state.id || !state.encoder || interrupting()) [[unlikely]] {
+    encode_unusually(lines, author_thread, record);
   } else {
     state.encoder->encode(lines, record);
   }
@@ -102,7 +111,7 @@ void Batch::write() {
   if (delivery == Delivery::after_waiting) state.counts.waited.add(count);
 }
 
-void Visit::write_as(int author_thread, const Record& record) {
+[[gnu::flatten]] void Visit::write_as(int author_thread, const Record& record) {
   Batch batch(*this);
   batch.add(author_thread, record);
   batch.write();

@@ -91,6 +91,7 @@ class Visit : public Presence {
   void refresh(Purpose purpose);
   void check(Purpose purpose);
   void encode(Buffer& lines, int author_thread, const Record& record);
+  void encode_unusually(Buffer& lines, int author_thread, const Record& record);
   friend class Batch;
 
   Instant now_;
