@@ -13,16 +13,17 @@ class Burst {
   explicit Burst(bool allowed) : allowed_(allowed) {}
 
   /// Call it once for each write.
-  bool goes_on(Nanos now) {
+  bool goes_on() {
+    const Nanos now = clock_.now().monotonic;
     const bool close = now - last_write_ < kLongestGap;
     last_write_ = now;
     return close && now < ends_at_;
   }
   bool is_allowed() const { return allowed_; }
   /// After a write that made every check.
-  void begin(Nanos now) {
-    last_write_ = now;
-    ends_at_ = now + kLongest;
+  void begin() {
+    last_write_ = clock_.now().monotonic;
+    ends_at_ = last_write_ + kLongest;
   }
   void end() { ends_at_ = 0; }
   /// For a file that someone else writes too, and which must thus always be locked.
@@ -34,8 +35,9 @@ class Burst {
  private:
   /// Includes the write itself. Renaming or deleting a file takes longer.
   static constexpr Nanos kLongestGap = 3 * kMicrosecond;
-  static constexpr Nanos kLongest = 200 * kMicrosecond;
+  static constexpr Nanos kLongest = 500 * kMicrosecond;
 
+  Clock clock_;
   bool allowed_;
   Nanos last_write_ = 0;
   Nanos ends_at_ = 0;

@@ -42,7 +42,8 @@ bool Drain::flush_to(std::uint64_t enough, std::uint64_t position) {
   return journal_.header().tail >= enough;
 }
 
-void Drain::flush_own(std::uint64_t position) {
+// In one piece, since each return that follows a system call is mispredicted.
+[[gnu::flatten]] void Drain::flush_own(std::uint64_t position) {
   if (Turn turn(*this, position); turn) turn.flush_own(position);
 }
 
@@ -58,7 +59,7 @@ Drain::Turn::Turn(Drain& drain, std::uint64_t enough)
       journal_(drain.journal_),
       header_(journal_.header()),
       file_(drain.file_),
-      held_(wait(enough)) {
+      held_(header_.tail < enough && (header_.drain_mutex.try_lock() || wait(enough))) {
   if (!held_) return;
   header_.drainer.store(header_.drain_mutex.holder(), std::memory_order_relaxed);
   header_.turns.store(header_.turns + 1, std::memory_order_release);
@@ -73,7 +74,7 @@ Drain::Turn::~Turn() {
 
 // A holder that is slow is worth waiting for, since going round it breaks the order of records.
 // One that is stopped is not.
-bool Drain::Turn::wait(std::uint64_t enough) {
+[[gnu::noinline]] bool Drain::Turn::wait(std::uint64_t enough) {
   constexpr Nanos kSlice = 50 * kMillisecond;
   constexpr int kMostSlices = 200;
   bool held = false;
@@ -123,7 +124,7 @@ bool Drain::Turn::settle_intent() {
   return header_.intent.source == Source::none || persist([] { return true; });
 }
 
-bool Drain::Turn::flush_to(std::uint64_t position) {
+[[gnu::noinline]] bool Drain::Turn::flush_to(std::uint64_t position) {
   return header_.tail >= position || persist([&] {
            while (header_.tail < position) {
              const std::string_view lines =
@@ -141,7 +142,7 @@ void Drain::Turn::flush_own(std::uint64_t position) {
   burst.end();
   if (flush_to(position) && burst.is_allowed() && file_.acquired() && file_.prepare_to_resume()) {
     file_.release();
-    burst.begin(monotonic_now());
+    burst.begin();
   }
 }
 
@@ -151,7 +152,7 @@ bool Drain::Turn::flush_in_burst(std::uint64_t position) {
   const std::uint64_t tail = header_.tail;
   if (tail >= position) return true;
   const std::string_view lines = journal_.lines_from(tail).substr(0, position - tail);
-  if (!drain_.burst_.goes_on(monotonic_now()) || header_.intent.source != Source::none ||
+  if (!drain_.burst_.goes_on() || header_.intent.source != Source::none ||
       header_.known_size + lines.size() + kMargin > size_limit(header_) || !file_.resume()) {
     return false;
   }
