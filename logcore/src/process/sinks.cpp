@@ -117,7 +117,7 @@ class InsideSinks {
 
 }  // namespace
 
-[[gnu::noinline]] void Sinks::deliver(const Author& author, const Record& record) {
+void Sinks::deliver(const Author& author, const Record& record) {
   InlineBuffer<512> message;
   append_message(message, record.content);
   InlineBuffer<512> fields;

@@ -7,7 +7,7 @@
 namespace logcore {
 namespace {
 
-[[gnu::noinline]] bool is_held_back(const Record& record, Warnings warnings) {
+bool is_held_back(const Record& record, Warnings warnings) {
   if (warnings != Warnings::each_once) return warnings == Warnings::none;
   static std::array<std::atomic<std::size_t>, 4096> shown{};  // two texts may share a place
   InlineBuffer<512> text;
@@ -111,7 +111,7 @@ void Batch::write() {
   if (delivery == Delivery::after_waiting) state.counts.waited.add(count);
 }
 
-[[gnu::flatten]] void Visit::write_as(int author_thread, const Record& record) {
+void Visit::write_as(int author_thread, const Record& record) {
   Batch batch(*this);
   batch.add(author_thread, record);
   batch.write();
