@@ -49,6 +49,7 @@ def time_calls(folder: Path) -> None:
             "line": lambda: cost("line", 1_000_000, level="INFO"),
             "three-step event": lambda: cost("event", 300_000, level="INFO"),
             "the same, over a million uses of its id": lambda: cost("event", 1_200_000, level=2),
+            "the same, formatting only step 1": lambda: cost("plain-event", 300_000, level=2),
         }
     )
     for name, nanoseconds in costs.items():

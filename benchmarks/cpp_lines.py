@@ -23,6 +23,10 @@ LONG_LINES = 80_000
 SLOW_LINES = 200_000
 
 
+def describe(results: dict[str, list[float]]) -> str:
+    return ", ".join(f"{it} {rate:.2f} ({cpu:.0f})" for it, (rate, cpu) in results.items())
+
+
 class Race:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -53,8 +57,7 @@ class Race:
         """Our rate over the fastest peer's."""
         results = column_medians({it: functools.partial(self.run, it, **how) for it in loggers})  # type: ignore[arg-type]
         ours, *peers = (rate for rate, _ in results.values())
-        each = ", ".join(f"{it} {rate:.1f} ({cpu:.0f})" for it, (rate, cpu) in results.items())
-        row(title, f"{ours / max(peers):.2f}x: {each}  ", target)
+        row(title, f"{ours / max(peers):.2f}x: {describe(results)}  ", target)
         return ours / max(peers)
 
 
@@ -82,6 +85,19 @@ def compare_shapes(race: Race, threads: int) -> None:
         compare(shape)
 
 
+def compare_processes(race: Race) -> None:
+    """Only spdlog's threads can share a file, as our processes do."""
+    runs = {
+        "logcore": functools.partial(race.run, "logcore", processes=8),
+        "spdlog's 8 threads": functools.partial(race.run, "spdlog", threads=8),
+        "its 8 processes, a file each": functools.partial(race.run, "spdlog", processes=8),
+    }
+    results = column_medians(runs)
+    ours, *peers = (rate for rate, _ in results.values())
+    ratios = ", ".join(f"{ours / peer:.2f}x" for peer in peers)
+    row("8 processes", f"{ratios}: {describe(results)}  ", "3x")
+
+
 def compare_formats(race: Race) -> None:
     for shape in "launch", "fields":
         runs = {
@@ -97,7 +113,7 @@ def main(folder: Path) -> None:
     compare_shapes(race, 1)
     compare_shapes(race, 2)
     race.compare("8 threads", "3x", threads=8)
-    race.compare("8 processes", "3x", processes=8)
+    compare_processes(race)
     with busy_cores():
         race.compare("busy cores, 1 thread", "3x")
         race.compare("busy cores, 2 threads", "3x", threads=2)

@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     Size = float | str
 
 
+def cleaned(value: object) -> str:
+    """Without the spaces, line ends and quotes that come with pasting it."""
+    return os.fsdecode(native.cleaned(os.fsencode(str(value))))
+
+
 def _as_typed(name: str, value: object) -> bytes:
     """The value as it would stand in its variable."""
     if name == "output":

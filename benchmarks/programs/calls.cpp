@@ -30,6 +30,12 @@ int main(int /*count*/, char** words) {
     measure(count, [](long /*n*/) {
       IPEX_SCOPE(INFO, "OPS", "dnnl", "conv2d", logcore::field("inputs", "f32[1,3,224,224]"));
     });
+  } else if (kind == "plain-event") {
+    measure(count, [](long n) {
+      IPEX_EVENT_LOG("OPS", "sycl", "kernel", "submit", LAUNCH(n));
+      IPEX_EVENT_LOG("OPS", "sycl", "kernel", "wait", "it is queued");
+      IPEX_INFO_EVENT_END("OPS", "sycl", "kernel", "done", "it has finished");
+    });
   } else if (kind == "event") {
     measure(count, [](long n) {
       IPEX_EVENT_LOG("OPS", "sycl", "kernel", "submit", LAUNCH(n));

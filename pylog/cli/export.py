@@ -7,10 +7,9 @@ from typing import Annotated
 
 import typer
 
+from pylog._settings import cleaned
 from pylog.cli.options import Given, Logs, log_names, with_filters
 from pylog.reader import ReadError
-
-_AROUND_A_VALUE = " \t\r\n\"'\u2018\u2019\u201c\u201d"
 
 
 def _option(metavar: str, meaning: str) -> object:
@@ -38,10 +37,10 @@ def export(
 ) -> None:
     """Write logs as Parquet, or send them to an OpenTelemetry endpoint."""
     if parquet is not None and otlp is None and not following and state is None:
-        _to_parquet(logs, filters, parquet.expanduser(), ray and ray.strip(_AROUND_A_VALUE))
+        _to_parquet(logs, filters, parquet.expanduser(), ray and cleaned(ray))
     elif otlp is not None and parquet is None and ray is None:
         state = state and state.expanduser()
-        _to_otlp(logs, filters, otlp.strip(_AROUND_A_VALUE), following, state)
+        _to_otlp(logs, filters, cleaned(otlp), following, state)
     else:
         raise typer.BadParameter(
             "give --parquet DIR [--ray ADDRESS], or --otlp ENDPOINT [-f] [--state DIR]"

@@ -102,6 +102,9 @@ PYBIND11_MODULE(_native, module) {
   module.def("any_enabled",
              [](py::handle level) { return logcore::any_enabled(to_level(level.ptr())); });
   module.def("given_setting", look_up<logcore::given_setting>);
+  module.def("cleaned", [](const std::string& value) {
+    return py::bytes(std::string_view(logcore::cleaned(value)));
+  });
   module.def("level_number",
              [](py::handle level) { return static_cast<int>(to_level(level.ptr())); });
   module.def("log_level", [] { return static_cast<int>(read_setting<logcore::get_log_level>()); });

@@ -8,24 +8,10 @@
 #include <cstdlib>
 
 namespace xpurt {
-namespace {
-
-/// Without the spaces, line ends and quotes around it. Curly quotes and the rarer spaces are all
-/// outside ASCII, as no valid word is.
-std::string_view bare(std::string_view text) {
-  const auto wraps = [](unsigned char byte) {
-    return byte <= ' ' || byte > '~' || byte == '"' || byte == '\'';
-  };
-  while (!text.empty() && wraps(text.front())) text.remove_prefix(1);
-  while (!text.empty() && wraps(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-}  // namespace
 
 std::size_t parse_choice(std::string_view text, logcore::Span<std::string_view> words,
                          const char* valid) {
-  text = bare(text);
+  text = logcore::cleaned(text);
   const auto* found = std::find_if(words.begin(), words.end(), [&](std::string_view word) {
     return word.size() == text.size() && strncasecmp(word.data(), text.data(), word.size()) == 0;
   });
@@ -37,7 +23,8 @@ std::optional<Variable> Variable::find(const char* suffix) {
   for (std::string name : {"IPEX_", "ITEX_"}) {
     name += suffix;
     const char* value = std::getenv(name.c_str());
-    if (value != nullptr && !bare(value).empty()) return Variable{std::move(name), value};
+    if (value != nullptr && !logcore::cleaned(value).empty())
+      return Variable{std::move(name), value};
   }
   return std::nullopt;
 }

@@ -21,6 +21,9 @@ LOGCORE_API void configure(Span<Setting> changes);
 /// A setting as it was given, but with an absolute path; empty if it was not.
 LOGCORE_API std::string given_setting(Text name);
 
+/// A value as people type or paste it, without the spaces, line ends and quotes around it.
+LOGCORE_API Text cleaned(Text value) noexcept;
+
 /// Throws std::invalid_argument if `text` is no level's name or number.
 LOGCORE_API Level parse_level(Text text);
 

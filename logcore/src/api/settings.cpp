@@ -20,6 +20,8 @@ bool get_check_nan() { return Process::Lock()->settings().check_nan; }
 
 std::string given_setting(Text name) { return Process::Lock()->settings().given(key_named(name)); }
 
+Text cleaned(Text value) noexcept { return clean(value); }
+
 Level parse_level(Text text) { return parse_level_name(clean(text)); }
 
 Level get_log_level() { return Process::Lock()->settings().level; }

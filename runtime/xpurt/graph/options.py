@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from torch.fx import GraphModule
 
+from pylog._settings import cleaned
 from xpurt.graph.passes import constants, partitions, precision, removal, rewrites
 from xpurt.graph.passes.custom import run_custom
-from xpurt.graph.text import as_typed
 
 
 class Pass(NamedTuple):
@@ -75,7 +75,7 @@ class Options:
 
 def read_options(given: Mapping[str, object]) -> Options:
     """Raises ValueError, naming the option."""
-    options = {as_typed(name).lower(): setting for name, setting in given.items()}
+    options = {cleaned(name).lower(): setting for name, setting in given.items()}
     known = _TOGGLES + _DRIVER_OPTIONS
     for name in options:
         if name not in known:
@@ -102,7 +102,7 @@ def _invalid(name: str, setting: object, valid: str) -> ValueError:
 
 
 def _word(setting: object) -> str:
-    return "DEFAULT" if setting is None else as_typed(setting).upper() or "DEFAULT"
+    return "DEFAULT" if setting is None else cleaned(setting).upper() or "DEFAULT"
 
 
 def _switch(options: Mapping[str, object], name: str, default: bool) -> bool:
@@ -162,7 +162,7 @@ def _choose_passes(options: Mapping[str, object]) -> list[Pass]:
 
 def _pass_named(given: object, custom: list[Pass]) -> Pass:
     known = _PASSES | {each.name.lower(): each for each in custom}
-    name = as_typed(given).lower()
+    name = cleaned(given).lower()
     found = known.get(name) or known.get(_GRAPPLER_NAMES.get(name, ""))
     if found is None:
         raise ValueError(f"`optimizers` has no pass {given!r}: there are {', '.join(known)}")

@@ -8,6 +8,7 @@ import torch
 from torch.fx import GraphModule, Node, map_arg
 
 from pylog import get_logger
+from pylog._settings import cleaned
 from xpurt.graph.lowering import ELEMENTWISE, PRODUCTS, try_lower
 from xpurt.graph.nodes import (
     CONSTANT,
@@ -23,7 +24,6 @@ from xpurt.graph.nodes import (
     viewed,
 )
 from xpurt.graph.quantization import DEQUANTIZERS
-from xpurt.graph.text import as_typed
 
 _LOG_PATH = "ITEX_AUTO_MIXED_PRECISION_LOG_PATH"
 _FOLLOWERS = (*ELEMENTWISE, aten.max_pool2d.default, aten.cat.default)
@@ -79,7 +79,7 @@ def _narrowed(node: Node, narrow: dict[Node, Node], casts: dict[Node, Node]) -> 
 
 
 def _write_graph(module: GraphModule, name: str) -> None:
-    folder = as_typed(os.environ.get(_LOG_PATH, ""))
+    folder = cleaned(os.environ.get(_LOG_PATH, ""))
     if not folder:
         return
     path = Path(os.path.expanduser(folder)) / f"graph_{os.getpid()}_{name}.txt"
