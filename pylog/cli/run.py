@@ -12,6 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from pylog._core import native
+from pylog._settings import cleaned
 from pylog.reader import ReadError
 from pylog.xpu._runtime import require_runtime
 
@@ -72,7 +73,7 @@ def _sycl_tracing() -> dict[str, str]:
 
 
 def _absolute(output: str) -> str:
-    return os.path.abspath(os.path.expanduser(output.strip()))
+    return os.path.abspath(os.path.expanduser(cleaned(output)))
 
 
 def _run(command: list[str], environment: dict[str, str]) -> int:

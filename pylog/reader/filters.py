@@ -11,6 +11,7 @@ from datetime import time as time_of_day
 from pylog._core import native
 from pylog._levels import LevelLike
 from pylog._record import to_bytes
+from pylog._settings import cleaned
 from pylog.reader import ReadError
 from pylog.reader.database import literal
 from pylog.reader.words import Words, words_of
@@ -62,9 +63,9 @@ class Filters:
         """In SQL, the filters other than those two, which the core decides."""
         terms = ["true"]
         if self.since is not None:
-            terms.append(_time_condition(">=", str(self.since).strip()))
+            terms.append(_time_condition(">=", cleaned(self.since)))
         if self.until is not None:
-            terms.append(_time_condition("<=", str(self.until).strip()))
+            terms.append(_time_condition("<=", cleaned(self.until)))
         if self.grep is not None:
             pattern = literal(self.grep)
             terms.append(
@@ -85,7 +86,7 @@ class Filters:
 
 
 def _microseconds(duration: str) -> float | None:
-    match = _DURATION.fullmatch(str(duration).strip().lower())
+    match = _DURATION.fullmatch(cleaned(duration).lower())
     return round(float(match[1]) * _MICROSECONDS_IN[match[2]], 3) if match else None
 
 

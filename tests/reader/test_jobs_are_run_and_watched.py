@@ -26,9 +26,10 @@ def test_run_logs_passes_the_status_on_and_sums_up_this_run_only(job):
     assert "earlier" not in result.stderr
 
 
-def test_run_takes_the_settings(job):
+@pytest.mark.parametrize("output", ["logs/r{rank}.log", " \u201clogs/r{rank}.log\u201d\r"])
+def test_run_takes_the_settings(job, output):
     code = "log.debug('app'); pylog.get_logger('OPS').debug('ops')"
-    options = "--level", "debug", "--component", "OPS", "--output", "logs/r{rank}.log"
+    options = "--level", "debug", "--component", "OPS", "--output", output
     assert "1 record" in processes.finish(start_run(job, code, *options)).stderr
     assert records.messages(records.read(job.folder / "logs/r0.log")) == ["ops"]
 
