@@ -56,7 +56,8 @@ subprocess.run([sys.executable, "-c", child], check=True)
 
 
 @pytest.mark.parametrize("bad", ["FP16", "", 3, -1, None, 1.5, "\udcff"])
-def test_a_bad_setter_call_changes_nothing(bad):
+def test_a_bad_setter_call_changes_nothing(bad, monkeypatch):
+    monkeypatch.delenv(f"IPEX_{MODE}", raising=False)  # an earlier test's setter exports it
     with pytest.raises(ValueError, match="FP32, TF32 or BF32"):
         xpu.set_fp32_math_mode(bad)
     assert xpu.get_fp32_math_mode() == xpu.FP32MathMode.FP32
