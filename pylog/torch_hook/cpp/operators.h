@@ -145,9 +145,10 @@ inline std::unique_ptr<Call> begin_call(const at::RecordFunction& function) {
 /// It can be long: waking the writer may cost the thread its turn on the core.
 inline void end_call(Call& call, const at::RecordFunction& function) {
   if (!call.outer_logging) return call.end(function);
+  const std::chrono::nanoseconds earlier = *call.outer_logging;
   const auto start = std::chrono::steady_clock::now();
   call.end(function);
-  this_thread.logging = *call.outer_logging + (std::chrono::steady_clock::now() - start);
+  this_thread.logging = earlier + (std::chrono::steady_clock::now() - start);
 }
 
 inline at::RecordFunctionCallback make_callback() {
