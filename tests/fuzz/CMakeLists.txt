@@ -10,4 +10,5 @@ foreach(target filter values journal)
   target_link_libraries(${target} PRIVATE logcore_engine)
   target_link_options(${target} PRIVATE -fsanitize=fuzzer,address,undefined)
 endforeach()
-target_sources(journal PRIVATE ../../logcore/src/process/scope_stack.cpp)
+target_sources(journal PRIVATE ../../logcore/src/process/scope_stack.cpp
+                               ../../logcore/src/api/inspect.cpp)
