@@ -20,7 +20,7 @@ NEVER_TUNED_FOR = ("path", "progress")
 # Few enough that ten files of 10 MB still hold every line, so that they can be counted.
 LINES = 640_000
 LONG_LINES = 80_000
-SLOW_LINES = 200_000
+FEWER_LINES = 320_000
 
 
 def describe(results: dict[str, list[float]]) -> str:
@@ -42,7 +42,8 @@ class Race:
         **settings: str,
     ) -> tuple[float, float]:
         """Millions of lines a second, and nanoseconds of CPU a line."""
-        count = LONG_LINES if shape == "kilobyte" else LINES if mode == "file" else SLOW_LINES
+        usual = mode == "file" and not settings
+        count = LONG_LINES if shape == "kilobyte" else LINES if usual else FEWER_LINES
         words = [mode, self._folder / "run.log", shape, count, threads, processes]
         command = list(map(str, [self._programs[logger], *words]))
         with (self._folder / "stderr.log").open("w") as stderr:

@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "samples"))
 import resnet18
 
 LEVELS = ("DISABLED", "WARN", "INFO", "DEBUG", "TRACE")
-ROUNDS = 31
+ROUNDS = 101
 
 
 def ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:
@@ -123,7 +123,7 @@ def main() -> None:
         compare_with_direct_calls(Path(folder))
         compare_with_pytorch(classify)
         compare_levels("ResNet-18, one image", classify, calls=6, info_target="under 1.02x")
-        compare_levels("relu of 4 elements", lambda: xpu.relu(tiny), calls=1000)
+        compare_levels("relu of 4 elements", lambda: xpu.relu(tiny), calls=300)
 
 
 if __name__ == "__main__":
