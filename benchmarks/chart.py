@@ -34,7 +34,7 @@ def main() -> None:
         panel.set(title=title, xlabel="million lines a second")
         panel.invert_yaxis()
         panel.spines[["top", "right"]].set_visible(False)
-        panel.legend(frameon=False)
+        panel.legend(frameon=False, loc=(0.72, 0.16))
     figure.savefig(DOCS / "images" / "speed.svg", metadata={"Date": None, "Creator": None})
 
 
