@@ -26,8 +26,9 @@ void end_thread(void* state) {
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState* known_thread_state = nullptr;
 
 // A key, not a thread_local object: its destructor runs after those of the host's thread_locals,
-// which may log, and never on the thread that calls exit.
-ThreadState& new_thread_state() {
+// which may log, and never on the thread that calls exit. Inlined, it makes an LTO build take
+// minutes.
+[[gnu::noinline]] ThreadState& new_thread_state() {
   const Process::Lock process;
   static const pthread_key_t key = [] {
     pthread_key_t created{};
