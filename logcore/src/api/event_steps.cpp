@@ -73,9 +73,7 @@ void write_new_step(Batch& batch, Level level, std::string_view event, const Ori
   const Visit& visit = batch.visit();
   InlineBuffer<512> fields;
   pack_own_fields(fields, visit, content);
-  Content message(content.message);
-  message.arguments = content.arguments;
-  message.plan = content.plan;
+  Content message = content;
   add_step(batch, level, event, visit.now().wall, visit.thread().id, {origin, step, fields.view()},
            message, times);
 }
