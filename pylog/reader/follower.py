@@ -14,8 +14,9 @@ from pylog.reader.log import Log, first_parts
 from pylog.reader.pieces import Piece, pieces_of
 
 _BATCH_SIZE = 4 << 20
-_TAIL_SIZE = 4096
-# A report is made anew at each look into a journal, with other times.
+_TAIL_SIZE = 4096  # of the text by which a position is known
+# A report is made anew at each look into a journal, with other times. So it is known by what lies
+# between its stamp (41 bytes cover that in both formats) and the fields that the report adds.
 _REPORT = re.compile(rb'.{41}(.*?)"(?:stalled_s|unfinished)":')
 
 Notify = Callable[[str], None]
@@ -45,7 +46,7 @@ class Follower:
         self._offset = 0
         self._stream: Iterator[bytes] | None = None  # of a file that is compressed
         self._given = (0, b"", 0)  # the offset, tail and inode of the last lines
-        self._from_journals: set[str] = set()
+        self._from_journals = collections.Counter[str]()  # lines given, and not in a file yet
         if from_start:
             log.pieces = []  # or they would stay open
             return
@@ -60,13 +61,13 @@ class Follower:
     def position(self) -> Position:
         """Just after the blocks that were given."""
         offset, tail, inode = self._given
-        journals = sorted(self._from_journals)
+        journals = sorted(self._from_journals.elements())
         return Position(offset, len(tail), _digest(tail), inode, self.log.records, journals)
 
     def resume(self, position: Position) -> None:
         """Moves on from the start to where an earlier follower was."""
         self.log.records = position.records
-        self._from_journals = set(position.from_journals)
+        self._from_journals = collections.Counter(position.from_journals)
         if not position.offset:
             return
         # Several files may begin alike, and then the oldest loses nothing.
@@ -91,10 +92,10 @@ class Follower:
             if not (new := list(first_parts(self._new_lines(is_finished), self._batch_size // 2))):
                 break
             self.log.bytes_read += sum(map(len, new))
-            lines = self._not_given(b"".join(new))
+            lines = _take_out(self._from_journals, b"".join(new))
         if not lines and with_journals:
-            unwritten = self._not_given(self.log.look_in_journals()).splitlines(keepends=True)
-            lines = b"".join(first_parts(iter(unwritten), self._batch_size))
+            lines = _take_out(self._from_journals.copy(), self.log.look_in_journals())
+            lines = b"".join(first_parts(iter(lines.splitlines(keepends=True)), self._batch_size))
             self._from_journals.update(map(_identity, lines.splitlines(keepends=True)))
         if not lines:
             return []
@@ -111,13 +112,6 @@ class Follower:
         """What is open can still be read when rotation has deleted it."""
         if self._pieces and not self._pieces[-1].is_at(self.log.path):
             self._pieces.extend(self._successors(self._pieces[-1]))
-
-    def _not_given(self, lines: bytes) -> bytes:
-        """The next run writes to the file what an orphaned journal has already shown."""
-        if not self._from_journals:
-            return lines
-        each = lines.splitlines(keepends=True)
-        return b"".join(line for line in each if _identity(line) not in self._from_journals)
 
     def _new_lines(self, is_finished: bool) -> Iterator[bytes]:
         """The position moves before each yield, so the caller may stop after any."""
@@ -179,6 +173,24 @@ class Follower:
         if later and status.st_nlink == 0:
             self._notify(f"files of {self.log.path} were deleted: records may be missing here")
         return later
+
+
+def _take_out(given: collections.Counter[str], lines: bytes) -> bytes:
+    """The next run writes to the file what an orphaned journal has already shown.
+
+    Each line that is left out is taken off `given`, since a later death may look the same.
+    """
+    if not given:
+        return lines
+    kept = []
+    for line in lines.splitlines(keepends=True):
+        if (identity := _identity(line)) not in given:
+            kept.append(line)
+        elif given[identity] > 1:
+            given[identity] -= 1
+        else:
+            del given[identity]
+    return b"".join(kept)
 
 
 def _identity(line: bytes) -> str:

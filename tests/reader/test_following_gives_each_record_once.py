@@ -94,6 +94,10 @@ def test_in_sync_mode_a_stall_and_a_death_show_once(job):
     assert next_messages(follower, 1) == ["unfinished: load"]
     job.run("log.info('next run')", sync=1)
     assert next_messages(follower, 1) == ["next run"]
+    # A container that restarts has the same pid each time, and may die at the same place.
+    (death,) = [text for text in job.log.read_text().splitlines(True) if "unfinished" in text]
+    append(job.log, death + line(0, "end"))
+    assert next_messages(follower, 1) == ["unfinished: load"]
 
 
 def test_ctrl_c_ends_it_quietly(job):
