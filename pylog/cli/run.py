@@ -19,8 +19,9 @@ from pylog.xpu._runtime import require_runtime
 _PASSED_ON = {
     signal.Signals[f"SIG{name}"] for name in ("HUP", "INT", "QUIT", "TERM", "USR1", "USR2")
 }
+_FROM_KEYS = {signal.SIGINT, signal.SIGQUIT}  # a terminal's hang-up goes to the leader alone
 _FROM_TERMINAL = 0x80  # SI_KERNEL
-_WRITER_SECONDS = 1
+_WRITER_SECONDS = 1  # the most to wait for it: another job may go on using the log
 
 
 def run(
@@ -91,7 +92,8 @@ def _run(command: list[str], environment: dict[str, str]) -> int:
     while (ended := os.waitpid(child, os.WNOHANG))[0] == 0:
         received = signal.sigwaitinfo(awaited)
         # The terminal sends Ctrl-C to the command too, and a second would cut its clean-up short.
-        if received.si_signo in _PASSED_ON and received.si_code != _FROM_TERMINAL:
+        is_typed = received.si_signo in _FROM_KEYS and received.si_code == _FROM_TERMINAL
+        if received.si_signo in _PASSED_ON and not is_typed:
             os.kill(child, received.si_signo)
     while signal.sigtimedwait(awaited, 0):  # those that came with the command's end
         pass

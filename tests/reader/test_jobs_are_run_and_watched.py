@@ -42,6 +42,24 @@ def test_run_passes_a_signal_on_and_dies_of_it_too(job, number):
     assert "unfinished: load" in processes.finish(process, status=-number).stderr
 
 
+def start_on_terminal(job, code):
+    """The terminal is that of a new session, which `run` leads, as under `ssh -t`."""
+    ours, theirs = pty.openpty()
+    name = os.ttyname(theirs)
+    process = start_run(
+        job, code, start_new_session=True, preexec_fn=lambda: os.open(name, os.O_RDWR)
+    )
+    job.wait_for("ready")
+    os.close(theirs)
+    return process, ours
+
+
+def test_a_hang_up_of_the_terminal_reaches_the_command(job):
+    process, terminal = start_on_terminal(job, "log.info('ready'); time.sleep(10)")
+    os.close(terminal)
+    processes.finish(process, status=-signal.SIGHUP)
+
+
 def test_ctrl_c_reaches_the_command_once(job):
     code = """
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -49,16 +67,10 @@ def test_ctrl_c_reaches_the_command_once(job):
         sender = signal.sigwaitinfo([signal.SIGINT]).si_pid
         print(sender, signal.sigtimedwait([signal.SIGINT], 0.5))
     """
-    ours, theirs = pty.openpty()
-    name = os.ttyname(theirs)
-    process = start_run(
-        job, code, start_new_session=True, preexec_fn=lambda: os.open(name, os.O_RDWR)
-    )
-    job.wait_for("ready")
-    os.write(ours, b"\x03")
+    process, terminal = start_on_terminal(job, code)
+    os.write(terminal, b"\x03")
     assert processes.finish(process).stdout == "0 None\n"
-    os.close(ours)
-    os.close(theirs)
+    os.close(terminal)
 
 
 def test_run_refuses_what_cannot_work(tmp_path):
