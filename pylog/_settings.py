@@ -88,7 +88,8 @@ def configure(
     sync: bool | int | str | Unchanged = ...,
 ) -> Restorer:
     """Change several settings at once, or none if this raises ValueError or OSError."""
-    values = {name: _as_typed(name, value) for name, value in locals().items() if value is not ...}
+    given = locals().copy()  # in Python 3.12 a debugger would add to it during the loop
+    values = {name: _as_typed(name, value) for name, value in given.items() if value is not ...}
     earlier = {name: native.given_setting(name) for name in values}
     _apply(values)
     return Restorer(earlier)
