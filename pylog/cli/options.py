@@ -9,6 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
+from pylog._settings import cleaned
+
 
 class Grouping(enum.StrEnum):
     NAME = "name"
@@ -40,8 +42,16 @@ _FILTERS = {
 }
 
 
+def can_be_read_back(output: str) -> bool:
+    """Not the console, a pipe or a device, whatever they are redirected to."""
+    if not output or output.startswith(("/dev/std", "/dev/fd/")):
+        return False
+    return os.path.isfile(output) or not os.path.exists(output)
+
+
 def log_names(logs: list[str] | None) -> list[str]:
-    return logs or [os.environ.get("IPEX_LOG_OUTPUT") or "."]
+    output = cleaned(os.environ.get("IPEX_LOG_OUTPUT", ""))
+    return logs or [output if can_be_read_back(output) or os.path.isdir(output) else "."]
 
 
 def with_filters(command: Callable[..., None]) -> Callable[..., None]:

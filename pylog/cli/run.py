@@ -13,9 +13,11 @@ import typer
 
 from pylog._core import native
 from pylog._settings import cleaned
+from pylog.cli.options import can_be_read_back
 from pylog.reader import ReadError
 from pylog.xpu._runtime import require_runtime
 
+_LEVEL, _OUTPUT = "INFO", "ipex.log"
 _PASSED_ON = {
     signal.Signals[f"SIG{name}"] for name in ("HUP", "INT", "QUIT", "TERM", "USR1", "USR2")
 }
@@ -26,26 +28,28 @@ _WRITER_SECONDS = 1  # the most to wait for it: another job may go on using the 
 
 def run(
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", show_default=False)],
-    level: Annotated[str, typer.Option(envvar="IPEX_LOG_LEVEL")] = "INFO",
+    level: Annotated[str, typer.Option(envvar="IPEX_LOG_LEVEL")] = _LEVEL,
     component: Annotated[str, typer.Option(envvar="IPEX_LOG_COMPONENT")] = "ALL",
-    output: Annotated[str, typer.Option("--output", "-o", envvar="IPEX_LOG_OUTPUT")] = "ipex.log",
+    output: Annotated[str, typer.Option("--output", "-o", envvar="IPEX_LOG_OUTPUT")] = _OUTPUT,
     sycl: Annotated[
         bool, typer.Option("--sycl", help="Also log any SYCL program's queues, kernels and memory.")
     ] = False,
 ) -> None:
     """Run a command with logging on, and end with a short summary."""
+    level = cleaned(level) or _LEVEL
+    output = os.path.abspath(os.path.expanduser(cleaned(output) or _OUTPUT))
     try:  # before a long job starts, and without DuckDB, whose threads would take our signals
         native.filter_threshold(os.fsencode(component), level, "APP", b"")
     except ValueError as error:
         raise ReadError(str(error)) from None
-    settings = {"LEVEL": level, "COMPONENT": component, "OUTPUT": _absolute(output)}
+    settings = {"LEVEL": level, "COMPONENT": component, "OUTPUT": output}
     environment = os.environ | {f"IPEX_LOG_{name}": value for name, value in settings.items()}
     if sycl:
         environment |= _sycl_tracing()
     started = datetime.now().astimezone()
     status = _run(command, environment)
     try:
-        _summarize(settings["OUTPUT"], started)
+        _summarize(output, started)
     except (ReadError, OSError) as error:
         print(f"pylog: {error}", file=sys.stderr)
     finally:
@@ -71,10 +75,6 @@ def _sycl_tracing() -> dict[str, str]:
         "XPTI_SUBSCRIBERS": with_entry("XPTI_SUBSCRIBERS", str(subscriber)),
         "UR_ENABLE_LAYERS": with_entry("UR_ENABLE_LAYERS", "UR_LAYER_TRACING"),
     }
-
-
-def _absolute(output: str) -> str:
-    return os.path.abspath(os.path.expanduser(cleaned(output)))
 
 
 def _run(command: list[str], environment: dict[str, str]) -> int:
@@ -108,9 +108,7 @@ def _summarize(output: str, started: datetime) -> None:
     from pylog.cli.showing import show
     from pylog.reader.discovery import find_logs
 
-    if output.startswith(("/dev/std", "/dev/fd/")) or (
-        os.path.exists(output) and not os.path.isfile(output)
-    ):
+    if not can_be_read_back(output):
         return
     if not (logs := find_logs([output])):
         note(f"the command logged nothing to {output}; `pylog doctor` may tell why")

@@ -60,6 +60,12 @@ def test_files_of_ranks_are_found_and_merged_by_time(job, pattern):
     )
 
 
+@pytest.mark.parametrize("output", ["/dev/stdout", "\r"])
+def test_without_a_name_or_an_output_file_the_folder_is_read(tmp_path, output):
+    (tmp_path / "ipex.log").write_text(line(0, "one"))
+    assert pylog(tmp_path, "cat", output=output, timeout=30).stdout == line(0, "one")
+
+
 def test_merging_goes_by_the_instant_not_by_the_local_clock(tmp_path):
     (tmp_path / "east.log").write_text(
         line(0, "first").replace("07:00:00.000000+00", "09:00:00.000000+02")

@@ -10,7 +10,7 @@ from support.reading import PYLOG, pylog
 
 def start_run(job, code, *options, **popen):
     command = [*PYLOG, "run", *options, "--", *processes.python(code)]
-    return job.start(command, level="", output="", popen=popen)
+    return job.start(command, level="\r", output='""', popen=popen)  # both mean unset
 
 
 def test_run_logs_passes_the_status_on_and_sums_up_this_run_only(job):
