@@ -8,7 +8,7 @@ from plotly.subplots import make_subplots  # type: ignore[import-untyped]
 
 from pylog.analysis.columns import IS_PROBLEM, NAME, Kind
 from pylog.analysis.summary import Summary
-from pylog.analysis.tables import duration
+from pylog.analysis.wording import duration
 from pylog.reader.database import Connection, query
 from pylog.reader.escapes import for_screen
 

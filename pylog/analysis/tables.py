@@ -1,14 +1,13 @@
 """Summaries as tables of text, for the terminal and the report alike."""
 
-import json
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from pylog.analysis.summary import Summary
+from pylog.analysis.wording import counted, details, duration, plain, size
 from pylog.reader.escapes import for_screen
 
 _LONGEST_CELL = 300
-_UNTOLD_FIELDS = {"unfinished", "depth", "steps", "stack", "event"}
 
 
 class Column(NamedTuple):
@@ -41,44 +40,13 @@ def _text(value: object) -> str:
     return for_screen(text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…")
 
 
-def duration(micros: float) -> str:
-    for unit, scale in ("h", 3600e6), ("min", 60e6), ("s", 1e6), ("ms", 1e3):
-        if abs(micros) >= scale:
-            return f"{micros / scale:.2f} {unit}"
-    return f"{micros:.2f} µs"
-
-
-def size(count: float) -> str:
-    for unit, scale in ("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10):
-        if abs(count) >= scale:
-            return f"{count / scale:.2f} {unit}"
-    return f"{count} B"
-
-
-def details(fields: dict[str, Any]) -> str:
-    def shown(name: str, value: Any) -> str:
-        if name == "dur_us" and isinstance(value, int | float):
-            return f"after {duration(value)}"
-        if name in ("bytes", "live", "peak") and isinstance(value, int):
-            return f"{name}={size(value)}"
-        return f"{name}={_plain(value)}"
-
-    return " ".join(shown(*item) for item in fields.items() if item[0] not in _UNTOLD_FIELDS)
-
-
-def _plain(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_plain, value))
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
 def _column(title: str, key: str = "", show: Callable[[Any], object] | None = None) -> Column:
     """A column with a way to show its values is one of numbers."""
 
     def cell(row: Any) -> object:
         for part in (key or title).split("."):
             row = (row or {}).get(part)
-        return None if row is None else (show or _plain)(row)
+        return None if row is None else (show or plain)(row)
 
     return Column(title, cell, show is not None)
 
@@ -112,8 +80,8 @@ def headlines(summary: Summary) -> list[str]:
     levels = summary["levels"]
     errors = levels.get("ERR", 0) + levels.get("CRITICAL", 0)
     lines = [
-        f"{_counted(summary['records'], 'record')} in {duration(summary['seconds'] * 1e6)}: "
-        f"{_counted(errors, 'error')}, {_counted(levels.get('WARN', 0), 'warning')}"
+        f"{counted(summary['records'], 'record')} in {duration(summary['seconds'] * 1e6)}: "
+        f"{counted(errors, 'error')}, {counted(levels.get('WARN', 0), 'warning')}"
     ]
     if summary["beginning_is_gone"]:
         lines.append(
@@ -121,10 +89,6 @@ def headlines(summary: Summary) -> list[str]:
             "IPEX_LOG_SPLIT_SIZE keeps everything."
         )
     return lines
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def summary_tables(summary: Summary, top: int, *, brief: bool = False) -> list[Table]:
@@ -159,7 +123,7 @@ def summary_tables(summary: Summary, top: int, *, brief: bool = False) -> list[T
         ("Graph breaks", _REASON, summary["graph_breaks"]),
         ("Recompiles", _REASON, summary["recompiles"]),
         (
-            f"Slowest of {_counted(steps['count'], 'training step')} "
+            f"Slowest of {counted(steps['count'], 'training step')} "
             f"(p50 {duration(steps['p50_us'] or 0)})",
             [
                 _column("iter", show=str),

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from pylog._settings import cleaned
+from pylog.analysis.wording import counted
 from pylog.cli.options import Given, Logs, log_names, with_filters
 from pylog.reader import ReadError
 
@@ -61,7 +62,7 @@ def _to_parquet(logs: list[str] | None, filters: Given, folder: Path, ray: str |
         with new_export(folder) as entries:
             entries += write_logs_of_nodes(ray, log_names(logs), Filters(**filters), folder, note)
         note_left_out(entries)
-    note(f"wrote {len(entries)} log{'s' * (len(entries) != 1)} to {folder}")
+    note(f"wrote {counted(len(entries), 'log')} to {folder}")
 
 
 def _to_otlp(
@@ -78,7 +79,7 @@ def _to_otlp(
             note(f"waiting for {' and '.join(reading.names)}")
         shipper = Shipper(reading, endpoint, state, note)
         shipper.run(following)
-    note(f"sent {shipper.sent:,} record{'s' * (shipper.sent != 1)} to {endpoint.name}")
+    note(f"sent {counted(shipper.sent, 'record')} to {endpoint.name}")
 
 
 @contextlib.contextmanager

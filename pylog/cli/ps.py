@@ -11,7 +11,8 @@ _IN_COLUMNS = {"dur_us", "idle_s"}
 @with_filters
 def ps(logs: Logs = None, as_json: AsJson = False, *, filters: Given) -> None:
     """Tell what each process and thread of a running job is inside right now."""
-    from pylog.analysis.tables import Column, details, duration, table
+    from pylog.analysis.tables import Column, table
+    from pylog.analysis.wording import details, duration
     from pylog.cli.printing import print_rows
     from pylog.cli.session import reading_of
     from pylog.cli.showing import show
