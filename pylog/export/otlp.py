@@ -17,7 +17,7 @@ from opentelemetry.sdk.resources import OTELResourceDetector, Resource
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 
 from pylog.reader import ReadError
-from pylog.reader.lines import parts_of
+from pylog.reader.lines import parts_of, process_of
 from pylog.reader.reading import Row
 
 _PATH = "/v1/logs"
@@ -87,10 +87,6 @@ def _url_of(given: str) -> str:
     except ValueError:
         pass
     raise ReadError(f"{given!r} is not an OTLP/HTTP endpoint such as http://localhost:4318")
-
-
-def process_of(author: str) -> str:
-    return author.rpartition(":")[0]
 
 
 def log_records(rows: list[Row], hosts: Mapping[str, str]) -> list[ReadableLogRecord]:

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pylog.export.bookmark import Bookmark
-from pylog.export.otlp import Endpoint, Refused, log_records, process_of
+from pylog.export.otlp import Endpoint, Refused, log_records
 from pylog.reader import ReadError
 from pylog.reader.blocks import Block
 from pylog.reader.filters import Filters
 from pylog.reader.follower import Follower, Notify
+from pylog.reader.lines import process_of
 from pylog.reader.log import Log
 from pylog.reader.reading import Reading
 

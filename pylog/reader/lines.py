@@ -30,6 +30,11 @@ def parts_of(author: str) -> tuple[int | None, int, int]:
     return int(rank[0][1:]) if rank else None, int(pid), int(tid)
 
 
+def process_of(author: str) -> str:
+    """Without the tid, like the macro of this name."""
+    return author.rpartition(":")[0]
+
+
 @functools.lru_cache(4096)
 def _json_source(origin: str, author: str) -> str:
     component, _, sub = origin.partition("/")

@@ -109,6 +109,12 @@ class Reading:
         """How many of the lines read so far were no records."""
         return sum(log.skipped for log in self.logs)
 
+    def check_formats(self) -> None:
+        """Once the logs are read: raises if they have lines, but no record among them."""
+        complaints = [log.complaint for log in self.logs if log.complaint]
+        if complaints and not any(log.records for log in self.logs):
+            raise ReadError("\n".join(complaints))
+
     def _source_of(self, block: AnyBlock) -> Source:
         return block if isinstance(block, Source) else self._stage.source_of(block)
 
@@ -149,11 +155,6 @@ class Reading:
             self.database.execute(f"SELECT regexp_matches('', {literal(pattern)})")
         except duckdb.Error as error:
             raise ReadError(f"{pattern!r} is not a regular expression: {error}") from None
-
-    def check_formats(self) -> None:
-        complaints = [log.complaint for log in self.logs if log.complaint]
-        if complaints and not any(log.records for log in self.logs):
-            raise ReadError("\n".join(complaints))
 
 
 def merged(logs: Iterable[Iterable[Row]]) -> Iterator[Row]:

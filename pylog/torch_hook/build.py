@@ -4,7 +4,6 @@ import ctypes
 import fcntl
 import hashlib
 import os
-import shlex
 import subprocess
 import sys
 import sysconfig
@@ -82,7 +81,7 @@ def _load_or_build(library: Path, source: str, flags: list[str]) -> ctypes.CDLL:
 
 
 def _compile(source: str, flags: list[str], library: Path) -> None:
-    compiler = shlex.split(os.environ.get("CXX", "")) or ["c++"]
+    compiler = _installation.compiler()
     options = ["-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-plt"]
     # A compiler whose parent was killed runs on, so each build has a folder of its own.
     with tempfile.TemporaryDirectory(dir=library.parent) as folder:
@@ -92,8 +91,8 @@ def _compile(source: str, flags: list[str], library: Path) -> None:
             result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
         except OSError as error:
             raise BuildError(
-                f"the C++ compiler {compiler[0]!r} cannot be run ({error.strerror}); install g++ "
-                "(apt install g++, or dnf install gcc-c++), or name another in CXX"
+                f"the C++ compiler {compiler[0]!r} cannot be run ({error.strerror}); "
+                f"{_installation.HOW_TO_GET_A_COMPILER}"
             ) from error
         if result.returncode != 0:
             lines = result.stderr.decode(errors="replace").splitlines()

@@ -4,13 +4,12 @@ import importlib.metadata
 import importlib.util
 import os
 import platform
-import shlex
 import subprocess
 from collections.abc import Iterator
 
+from pylog import _installation
 from pylog.cli.checks import Finding, trial
 
-_GET_COMPILER = "install g++ (apt install g++, or dnf install gcc-c++), or name a compiler in CXX"
 _TORCH_TRIAL = "import torch; torch.ones(4) + 1"
 _DEVICES_TRIAL = """
 import pylog.cli.checks.devices
@@ -40,12 +39,13 @@ def versions() -> Iterator[Finding]:
 
 
 def compiler() -> Iterator[Finding]:
-    command = shlex.split(os.environ.get("CXX", "")) or ["c++"]
+    command = _installation.compiler()
     try:
         result = subprocess.run([*command, "--version"], capture_output=True, text=True, check=True)
     except (OSError, subprocess.CalledProcessError):
         if _is_installed("torch"):
-            yield Finding(command[0], "cannot be run, and the PyTorch hook needs it", _GET_COMPILER)
+            fix = _installation.HOW_TO_GET_A_COMPILER
+            yield Finding(command[0], "cannot be run, and the PyTorch hook needs it", fix)
         else:
             yield Finding(command[0], "cannot be run; only C++ callers and PyTorch need it")
     else:

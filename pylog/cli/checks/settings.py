@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pylog
 from pylog._core import native
+from pylog._settings import cleaned
 from pylog.cli.checks import Finding, trial
 
 _PREFIX = "IPEX_LOG_"
@@ -31,7 +32,7 @@ def variables() -> Iterator[Finding]:
         typed = os.environ.get(variable, "")
         if given := os.fsdecode(native.given_setting(name)):
             yield Finding(variable, f"{given} (from the environment)")
-        elif typed.strip("\"' \r\t"):
+        elif cleaned(typed):
             fix = "correct or unset it; the warning on stderr says what is valid"
             yield Finding(variable, f"{values.get(name)} (default): {typed!r} is not valid", fix)
         elif is_preset and name in ("level", "component"):
