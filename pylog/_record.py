@@ -10,6 +10,9 @@ from pylog._levels import LogLevel
 # As the core hands a record to sinks, in the order of Record's fields.
 RawRecord = tuple[int, int, str, bytes, int | None, int, int, bytes, str]
 
+# In JSON, how the escape of a stray byte's private character begins; see docs/formats.md.
+BYTE_ESCAPE = "\\udbff"
+
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _LEVEL_NAMES = {level.value: level.name for level in LogLevel}
 _BYTE = re.compile("[\U0010fe80-\U0010feff]")
@@ -41,7 +44,7 @@ class Record(NamedTuple):
             pid,
             tid,
             message.decode(errors="surrogateescape"),
-            restored(values) if "\\udbff" in fields else values,
+            restored(values) if BYTE_ESCAPE in fields else values,
         )
 
 

@@ -47,10 +47,12 @@ _FIELDS = {
 
 
 def _nanoseconds(micros: str) -> str:
+    """NULL for what is no duration, or would overflow."""
     return f"CASE WHEN {micros} BETWEEN 0 AND 1e15 THEN ({micros} * 1000)::BIGINT END"
 
 
 def columns_with(*more: str) -> Columns:
+    # The shift makes the hash fit a signed number, with room for the 1 that Scopes adds.
     common = f"""kind, ns, micros, message, depth, live, device,
         (author_key >> 2)::BIGINT AS thread, {_nanoseconds("log_us")} AS log_ns"""
     shared = f"{_KIND} AS kind, {_nanoseconds('dur_us')} AS ns, {_IS_NOTABLE} AS is_notable"

@@ -13,8 +13,8 @@ MEMORY_COLUMNS = """bytes,
 """
 _MARK = """place BIGINT, is_peak BOOLEAN, author TEXT, thread BIGINT, device TEXT, address UBIGINT,
     is_alloc BOOLEAN, bytes BIGINT, live BIGINT, time TEXT, micros BIGINT"""
-_TABLE_PLACES = 1 << 32
-_MOST_TABLES_WAITED = 16
+_TABLE_PLACES = 1 << 32  # a record's place is its table's number times this, and its row
+_MOST_TABLES_WAITED = 16  # a mark whose operator has not come by then has none
 
 
 class Memory:
@@ -90,6 +90,7 @@ class Memory:
             return
         operators = f"SELECT {first} + rowid AS place, thread, label, micros - ns / 1000 AS start"
         later = " UNION ALL ".join(f"{operators} {outermost} AND {rows}" for rows in useful)
+        # The 1 below is the microsecond to which a time is cut.
         too_old = first - _MOST_TABLES_WAITED * _TABLE_PLACES
         self._database.execute(f"""
             CREATE OR REPLACE TABLE matched AS

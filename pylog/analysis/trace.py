@@ -36,7 +36,8 @@ FROM $table WHERE kind = {Kind.REPORT} OR (ns IS NULL AND depth IS NULL AND kind
                                       AND message NOT IN ('alloc', 'free'))
 """
 
-# Ranks on different hosts may have the same pid, so the trace numbers them itself.
+# Ranks on different hosts may have the same pid, so the trace numbers them itself. The tids come
+# after all the pids, since a viewer takes a thread with its process's number for the main one.
 _THREADS = """
 CREATE TABLE threads AS
 SELECT author, of_passes,

@@ -17,7 +17,7 @@ from pylog._settings import get_log_level, get_log_output_file_path
 
 _POLL_SECONDS = 0.001
 _MOST_POLLS = 500  # a thread that logs without a pause must not hold the cell for ever
-_NOTHING = bytes(4)
+_NOTHING = bytes(4)  # FIONREAD's count of unread bytes, as a C int
 
 
 def _is_caught_up(reader_id: int) -> bool:

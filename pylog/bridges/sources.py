@@ -39,7 +39,7 @@ def _write(
     if error is not None:
         fields = exception_fields(error) | fields
     # With no arguments, the message is not formatted again.
-    if delivery.thread_id is None:
+    if delivery.thread_id is None:  # there has been no sink, so nothing asks for the source
         method(message, **fields)
     else:
         # What a sink logs may get here on another thread, through the other logger's own queue.

@@ -12,7 +12,7 @@ from pylog.analysis.tables import Table
 from pylog.reader.escapes import for_json
 
 _UNWRAPPED = 10_000
-_SHORT = 12
+_SHORT = 12  # a column no wider than a time of day is never wrapped
 _STYLES = {"WARN": "yellow", "ERR": "bold red", "CRITICAL": "bold red"}
 
 

@@ -14,6 +14,7 @@ _SAMPLE_SIZE = 4096
 _END_MARK = b"end\n"  # no record, so never left out: its number tells how many lines were parsed
 _JSON_KEYS = ["time", "level", "component", "sub", "rank", "pid", "tid", "message", "fields"]
 
+# A time has 32 characters: 2027-01-02T07:02:15.123456+00:00.
 _MICROS = "CASE WHEN strlen(time) = 32 THEN epoch_us(try_cast(time AS TIMESTAMPTZ)) END"
 _SPLIT = f"""
 read_csv($path, delim = '\t', quote = '', escape = '', header = false, new_line = '\\n',

@@ -53,14 +53,15 @@ class Filters:
         return native.selects_rank(os.fsencode(str(self.rank)), rank)
 
     def plain_words(self) -> Words:
+        """Text that each selected line is sure to hold."""
         if (words := words_of(self.grep or "")).texts:
             return words
         if self.event is not None:
             return Words(['"event"'])
-        return Words([] if self.slower_than is None else ['_us"'])
+        return Words([] if self.slower_than is None else ['_us"'])  # dur_us or step_us
 
     def condition(self) -> str:
-        """In SQL, the filters other than those two, which the core decides."""
+        """In SQL, the filters other than level, component and rank, which the core decides."""
         terms = ["true"]
         if self.since is not None:
             terms.append(_time_condition(">=", cleaned(self.since)))
@@ -91,7 +92,10 @@ def _microseconds(duration: str) -> float | None:
 
 
 def _time_condition(comparison: str, given: str) -> str:
-    """A time with no offset is on the log's own clock, so that it can be copied from a record."""
+    """A time with no offset is on the log's own clock, so that it can be copied from a record.
+
+    It is then compared as text with a part of the stamp. SQL counts a slice from 1.
+    """
     if (age := _microseconds(given.removesuffix("ago"))) is not None:
         return f"micros {comparison} {round(time.time() * _SECOND - age)}"
     if re.fullmatch(r"\d?\d:[\d:.]+", given):

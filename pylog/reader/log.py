@@ -11,10 +11,11 @@ from pylog.reader.database import THREADS
 from pylog.reader.parser import Parsed
 from pylog.reader.pieces import Piece, PieceName, pieces_of
 
-BLOCK_SIZE = (62 << 20) // max(THREADS, 2)  # each thread parses one
+# Each thread parses one. Larger blocks take more memory, and smaller ones more queries.
+BLOCK_SIZE = (62 << 20) // max(THREADS, 2)
 _PART_SIZE = 512 << 10  # stays in the processor's cache while it is looked at and copied
-_FIRST_WINDOW = 16 << 10
-_OLDEST_ROTATED = 9
+_FIRST_WINDOW = 16 << 10  # enough for what `tail` usually prints
+_OLDEST_ROTATED = 9  # with the default rotate count
 _IPEX_LINE = re.compile(rb"\[\w{3} \w{3} [^]]+\] \[\w+\] \[thread \d+\] ")
 
 

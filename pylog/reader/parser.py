@@ -22,7 +22,7 @@ from pylog.reader.database import Connection
 from pylog.reader.filters import Filters
 
 _RECORD, _UNWANTED, _REPEAT, _BROKEN = 0, 1, 2, 4  # bits, since a repeat may be unwanted too
-_MOST_REMEMBERED = 32
+_MOST_REMEMBERED = 32  # headings: each line is compared with them all
 _LATEST = 4 * 10**15  # so that a time fits 64 bits in nanoseconds too
 _ORIGIN = re.compile(r"(OPS|SYNGRAPH|MEMORY|RUNTIME|APP)(/.+)?", re.DOTALL)
 _AUTHOR = re.compile(r"(?:r([0-9]{1,9}):)?[0-9]{1,18}:[0-9]{1,18}")

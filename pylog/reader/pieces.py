@@ -15,7 +15,7 @@ from pylog.reader import ReadError
 
 LONGEST_LINE = 17 << 20  # the longest record, and room for a launcher's prefix
 _SKIPPED_LINE = b"\n"
-_SPLIT_DIGITS = 5
+_SPLIT_DIGITS = 5  # a rotated file's number has at most four
 _NUMBERED = re.compile(r"(?P<stem>.+)\.(?P<number>[0-9]+)(?P<extension>\.[^.]+)?", re.DOTALL)
 
 

@@ -20,7 +20,7 @@ from pylog.reader.parser import Columns, Parsed, Parser
 
 AnyLog = Log | ExportedLog
 AnyBlock = Block | Source
-# A plain tuple, because a log has millions.
+# The columns of _ROW. A plain tuple, because a log has millions.
 Row = tuple[int, str, str, str, str, str, str | None]
 _ROW = "micros, time, level, origin, author, message, fields"
 _ROW_COLUMNS = Columns("micros, time, message, fields")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from pylog._record import Record, restored
+from pylog._record import BYTE_ESCAPE, Record, restored
 from pylog.reader.escapes import for_json
 from pylog.reader.filters import Filters
 from pylog.reader.lines import parts_of
@@ -20,7 +20,7 @@ def record_of(row: Row) -> Record:
     _, time, level, origin, author, message, fields = row
     component, _, sub = restored(origin).partition("/")
     values = json.loads(fields) if fields else {}
-    if fields and "\\udbff" in for_json(fields):
+    if fields and BYTE_ESCAPE in for_json(fields):
         values = restored(values)
     when = datetime.fromisoformat(time)
     return Record(when, level, component, sub, *parts_of(author), restored(message), values)
