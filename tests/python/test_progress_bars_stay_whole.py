@@ -1,27 +1,15 @@
-import contextlib
-import os
-import termios
+import functools
 
 import pyte
 
-from support import processes
-
-COLUMNS, ROWS = 100, 24
+from support import terminal
 
 
 def on_a_terminal(job, code, **settings):
     """Runs `code`, and returns the lines that a real terminal emulator shows in the end."""
-    ours, theirs = os.openpty()
-    termios.tcsetwinsize(theirs, (ROWS, COLUMNS))
-    streams = {"stdout": theirs, "stderr": theirs}
-    process = job.start(code, popen=streams, env={"TERM": "xterm"}, **settings)
-    os.close(theirs)
-    screen = pyte.Screen(COLUMNS, ROWS)
-    stream = pyte.ByteStream(screen)
-    with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):  # at its end
-        while chunk := terminal.read(4096):
-            stream.feed(chunk)
-    processes.finish(process)
+    start = functools.partial(job.start, code, env={"TERM": "xterm"}, **settings)
+    screen = pyte.Screen(terminal.COLUMNS, terminal.ROWS)
+    pyte.Stream(screen).feed(terminal.output_of(start))
     return [line.rstrip() for line in screen.display if line.strip()]
 
 

@@ -1,6 +1,5 @@
+import functools
 import json
-import os
-import pty
 import re
 import time
 import unicodedata
@@ -11,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pylog
-from support import processes, records
+from support import processes, records, terminal
 
 FAKE = "\n2027-01-01T00:00:00.000000+00:00\tERR\tOPS\t1:1\tforged"
 NASTY = [
@@ -130,11 +129,8 @@ def test_the_ipex_line_and_a_pattern(job):
 
 
 def on_a_terminal(job, code, **options):
-    ours, theirs = pty.openpty()
-    job.run(code, output="", component="OPS;MEMORY", popen={"stderr": theirs}, **options)
-    os.close(theirs)
-    with open(ours, "rb", buffering=0) as terminal:
-        return terminal.read(4096).decode()
+    start = functools.partial(job.start, code, output="", component="OPS;MEMORY", **options)
+    return terminal.output_of(start)
 
 
 def test_a_terminal_gets_colour_columns_and_indented_lines(job):

@@ -1,13 +1,11 @@
 """Runs the `pylog` command, and makes logs for it to read."""
 
+import functools
 import json
-import os
-import pty
-import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 
-from support import processes, records
+from support import processes, records, terminal
 
 PYLOG = [sys.executable, "-m", "pylog"]
 START = datetime(2027, 1, 2, 7, 0, tzinfo=UTC)
@@ -28,18 +26,9 @@ def stats(folder, *words):
 
 def on_terminal(folder, *words, env=None):
     """What the command writes to a terminal, from stdout and stderr."""
-    ours, theirs = pty.openpty()
-    streams = {"stdin": subprocess.DEVNULL, "stdout": theirs, "stderr": theirs}
     env = {"TERM": "xterm", "COLUMNS": 120} | (env or {})
-    with processes.start([*PYLOG, *words], folder, env, streams), open(ours, "rb", 0) as screen:
-        os.close(theirs)
-        shown = b""
-        try:
-            while chunk := screen.read(65536):
-                shown += chunk
-        except OSError:  # how a terminal says that the other side has gone
-            pass
-    return shown.decode().replace("\r\n", "\n")
+    start = functools.partial(processes.start, [*PYLOG, *words], folder, env)
+    return terminal.output_of(start).replace("\r\n", "\n")
 
 
 def line(micros, message, origin="APP", level="INFO", author="7:7", **fields):
