@@ -11,7 +11,9 @@ from support import faults, processes, records
 
 COUNTED = [str(n) for n in range(1000)]
 EVERYTHING = [*COUNTED, "unfinished: load"]
-RING_AT = 64 << 10
+# The layout of docs/journal.md. The header's members follow the version, up to the second slot.
+RING_AT, RING_SIZE = 64 << 10, 4 << 20
+HEADER_MEMBERS = range(12, 560)
 
 
 def make_orphan(job, **options):
@@ -23,13 +25,7 @@ def make_orphan(job, **options):
         for n in range(1000): log.info("{}", n)
         meet_the_test()
     """
-    host = faults.ready(job.start(code, **options))
-    writer = faults.the_writer(job.folder)
-    faults.stop(writer)
-    faults.go(host)
-    faults.ready(host)
-    faults.kill(writer)
-    faults.kill(host.pid)
+    faults.orphan_the_journal(job.start(code, **options), job.folder)
     assert job.messages() == []
     return next(iter(processes.journals(job.folder)), None)
 
@@ -125,11 +121,11 @@ def test_random_damage_never_crashes_or_hangs_the_next_run(job):
     journal, chance = make_orphan(job), random.Random(1)
     intact = journal.read_bytes()
     used = [
-        at for at, byte in enumerate(intact) if byte and not RING_AT <= at < RING_AT + (4 << 20)
+        at for at, byte in enumerate(intact) if byte and not RING_AT <= at < RING_AT + RING_SIZE
     ]
     for _ in range(40):
         journal.write_bytes(intact)
-        for at in chance.sample(used, 4) + chance.sample(range(12, 560), 4):
+        for at in chance.sample(used, 4) + chance.sample(HEADER_MEMBERS, 4):
             patch(journal, at, chance.randbytes(chance.choice([1, 8])))
         result = job.run("log.info('next')", timeout=20)
         assert len(processes.warnings(result.stderr)) <= 1

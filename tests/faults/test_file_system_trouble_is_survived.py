@@ -3,12 +3,12 @@ import os
 import shutil
 import subprocess
 import textwrap
-from pathlib import Path
 
 import pytest
 
-import pylog
+from pylog import _installation
 from support import faults, numbered, processes, records
+from support.records import numbers
 
 TWO_BATCHES = """
     for n in range(100): log.info("{} {}", n, "x" * 100)
@@ -25,10 +25,6 @@ FULL_DISK = """
     log.info("after"); pylog.flush()
     print(pylog.stats()["dropped"])
 """
-
-
-def numbers(written):
-    return [int(record.message.split()[0]) for record in written]
 
 
 def in_own_mounts(setup, code):
@@ -100,7 +96,7 @@ def test_without_the_files_lock_records_are_still_written(job, program, cause):
 
 @pytest.mark.parametrize("writer", [None, "#!/bin/sh\nexit 1\n"])
 def test_without_a_writer_records_are_written_directly(job, writer):
-    library = Path(pylog._core.native.__file__).parent / "lib" / "liblogcore.so"
+    library = _installation.ROOT / "lib" / "liblogcore.so"
     shutil.copy(library, job.folder)
     if writer:
         (job.folder / "logcore-writer").write_text(writer)

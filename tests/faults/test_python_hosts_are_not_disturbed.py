@@ -1,14 +1,12 @@
 import signal
 import subprocess
-from pathlib import Path
+import sys
 
 import pytest
-import tokenspeed_spdlog
 
-import pylog
-from support import faults, processes, records
-
-LIBRARIES = Path(pylog._core.native.__file__).parent
+from pylog import _installation
+from pylog._core import native
+from support import cpp, faults, processes, records
 
 
 @pytest.mark.parametrize("sync", [0, 1])
@@ -112,8 +110,7 @@ def test_daemon_threads_and_atexit_may_log_during_exit(job, options):
 @pytest.mark.parametrize("first", ["ours", "theirs"])
 @pytest.mark.parametrize("spdlog", ["pip", pytest.param("system", marks=pytest.mark.system)])
 def test_another_spdlog_loaded_globally(job, program, spdlog, first):
-    pip = [f"-isystem{tokenspeed_spdlog.cmake_prefix_path()}/include"]
-    options = pip if spdlog == "pip" else ["-DFMT_HEADER_ONLY"]
+    options = [cpp.SPDLOG_HEADERS] if spdlog == "pip" else ["-DFMT_HEADER_ONLY"]
     library = program("other_spdlog", "-shared", "-fPIC", *options, link=False)
     loads = {
         "ours": "import pylog",
@@ -127,7 +124,7 @@ sys.setdlopenflags(os.RTLD_GLOBAL | os.RTLD_NOW)
 pylog.get_logger().warning("{{}}", 2.25)
 theirs.their_log()
 """
-    result = job.run([processes.python("")[0], "-c", code], level="WARN", format="%l %v")
+    result = job.run([sys.executable, "-c", code], level="WARN", format="%l %v")
     assert (result.stdout, job.log.read_text()) == (
         "theirs   2.2 with 2 loggers\n",
         "warning 2.25\n",
@@ -135,7 +132,7 @@ theirs.their_log()
 
 
 def test_no_spdlog_or_fmt_symbol_is_exported():
-    for library in (LIBRARIES / "lib" / "liblogcore.so", pylog._core.native.__file__):
+    for library in (_installation.ROOT / "lib" / "liblogcore.so", native.__file__):
         symbols = subprocess.check_output(["nm", "-DC", library], text=True)
         assert "logcore::write" in symbols
         assert "spdlog" not in symbols

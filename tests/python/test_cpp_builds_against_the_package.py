@@ -1,15 +1,14 @@
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pybind11
 import pytest
 import tokenspeed_spdlog
 
-from support import cpp
+from support import ROOT, SAMPLES, cpp
+from support.reading import PYLOG
 
-SAMPLES = Path(__file__).parents[2] / "samples"
 CPP_MESSAGES = ["alloc", "adding 1000 numbers", "total 500.0", "sum"]
 
 
@@ -34,7 +33,7 @@ def check_the_cmake_project(job, option):
 
 @pytest.fixture
 def from_the_wheel(job):
-    folder = job.run([sys.executable, "-m", "pylog", "config", "--cmakedir"]).stdout.strip()
+    folder = job.run([*PYLOG, "config", "--cmakedir"]).stdout.strip()
     assert not job.log.exists()
     return f"-Dlogcore_DIR={folder}"
 
@@ -63,12 +62,11 @@ def test_the_cpp_sample_with_the_printed_flags(job, compiler, standard):
 
 @pytest.mark.parametrize("standard", ["c++17", "c++20"])
 def test_every_public_header_and_macro_is_free_of_warnings(job, compiler, standard):
-    root = SAMPLES.parent / "logcore" / "include"
+    root = ROOT / "logcore" / "include"
     headers = [f"-include{header.relative_to(root)}" for header in sorted(root.glob("*/*.h"))]
-    spdlog = f"-isystem{tokenspeed_spdlog.cmake_prefix_path()}/include"
     ours = [flag for flag in cpp.flags() if flag.startswith("-I")]
-    source = SAMPLES.parent / "tests" / "programs" / "macros.cpp"
-    options = ["-fsyntax-only", f"-std={standard}", spdlog, *ours, *headers]
+    source = ROOT / "tests" / "programs" / "macros.cpp"
+    options = ["-fsyntax-only", f"-std={standard}", cpp.SPDLOG_HEADERS, *ours, *headers]
     result = cpp.try_compile(source, job.folder / "unused", *options, link=False)
     assert (result.returncode, result.stderr) == (0, "")
 
@@ -96,15 +94,13 @@ print(pylog.get_log_level())
 
 
 def test_plain_cmake_installs_the_core_without_python(job):
-    spdlog = subprocess.check_output(
-        [sys.executable, SAMPLES.parent / "tools" / "spdlog-prefix"], text=True
-    )
-    options = [f"-DCMAKE_PREFIX_PATH={spdlog.strip()}", "-DCMAKE_BUILD_TYPE=None"]
-    cmake("-S", SAMPLES.parent, "-B", job.folder / "core", *options)
+    spdlog = tokenspeed_spdlog.cmake_prefix_path()
+    options = [f"-DCMAKE_PREFIX_PATH={spdlog}", "-DCMAKE_BUILD_TYPE=None"]
+    cmake("-S", ROOT, "-B", job.folder / "core", *options)
     cmake("--build", job.folder / "core", "--parallel", "2")
     cmake("--install", job.folder / "core", "--prefix", job.folder / "my prefix")
     check_the_cmake_project(job, f"-DCMAKE_PREFIX_PATH={job.folder / 'my prefix'}")
 
 
 def test_config_without_a_flag_says_what_to_give(job):
-    assert "--cflags" in job.run([sys.executable, "-m", "pylog", "config"], status=2).stderr
+    assert "--cflags" in job.run([*PYLOG, "config"], status=2).stderr

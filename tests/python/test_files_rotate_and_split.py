@@ -6,16 +6,13 @@ import time
 import pytest
 
 from support import faults, processes, records
+from support.records import numbers
 
 MEGABYTE = 1 << 20
 
 
 def count_to(last, first=0, width=100):
     return f"for n in range({first}, {last}): log.info('{{}} {{}}', n, 'x' * {width})\n"
-
-
-def numbers(written):
-    return [int(record.message.split()[0]) for record in written]
 
 
 def names(job):

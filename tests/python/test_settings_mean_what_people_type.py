@@ -1,5 +1,6 @@
 import os
 import socket
+import sys
 import textwrap
 
 import pytest
@@ -192,7 +193,7 @@ def test_setters_reach_children_in_another_folder(job, method):
                 worker.start(); worker.join()
         """)
     )
-    job.run([processes.python("")[0], job.folder / "script.py"], level="", output="")
+    job.run([sys.executable, job.folder / "script.py"], level="", output="")
     job.settle()
     assert job.messages() == ["child"]
 

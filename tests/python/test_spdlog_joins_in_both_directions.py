@@ -1,10 +1,9 @@
 import pytest
-import tokenspeed_spdlog
 
-from support import processes
+from support import cpp, processes
 
 OPTIONS = {
-    "1.17": [f"-isystem{tokenspeed_spdlog.cmake_prefix_path()}/include"],
+    "1.17": [cpp.SPDLOG_HEADERS],
     # The compiled library, with the flags of its pkg-config file.
     "1.10": ["-DSPDLOG_SHARED_LIB", "-DSPDLOG_COMPILED_LIB", "-lspdlog", "-lfmt"],
 }

@@ -4,11 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
-import tokenspeed_spdlog
 
-from support import cpp, processes
-
-ROOT = Path(__file__).parents[2]
+from support import ROOT, cpp, processes
 
 
 def blocks(text, language):
@@ -41,8 +38,7 @@ def test_the_cpp_examples_make_one_program(job):
     end = 'spdlog::info("theirs"); IPEX_WARN_LOG("APP", "", "ours"); return warnings; }'
     source = job.folder / "manual.cpp"
     source.write_text("\n".join([*includes, "#include <thread>", start, *body, end]))
-    spdlog = f"-isystem{tokenspeed_spdlog.cmake_prefix_path()}/include"
-    job.run([cpp.build(source, job.folder / "manual", "-O0", spdlog)], status=1)
+    job.run([cpp.build(source, job.folder / "manual", "-O0", cpp.SPDLOG_HEADERS)], status=1)
     assert {"launch conv2d n=3", "8 bytes", "conv2d", "theirs", "ours"} <= set(job.messages())
     assert (job.folder / "copies.txt").read_text().endswith("[APP] [warning] ours\n")
 

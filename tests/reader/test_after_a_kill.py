@@ -1,37 +1,24 @@
 """What only an orphaned journal holds is read too."""
 
-import os
-import signal
-
 import pytest
 
-from support import processes, records
+from support import faults, records
 from support.reading import PYLOG, pylog
 
 PRODUCER = """
 log.info("first")
 pylog.flush()
-sys.stdin.readline()
+meet_the_test()
 with log.event("load", shard=3) as event:
     for number in range(1000):
         log.info("record {}", number)
     event.step("parse")
-    print("logged", flush=True)
-    time.sleep(60)
+    meet_the_test()
 """
 
 
 def kill_writer_and_producer(job, **settings):
-    producer = job.start(PRODUCER, **settings)
-    job.wait_for("first")
-    (writer,) = processes.wait_until(lambda: processes.writers(job.folder))
-    os.kill(writer, signal.SIGSTOP)
-    print(file=producer.stdin, flush=True)
-    assert producer.stdout.readline() == "logged\n"
-    producer.kill()
-    os.kill(writer, signal.SIGKILL)
-    producer.wait()
-    job.settle()
+    faults.orphan_the_journal(job.start(PRODUCER, **settings), job.folder)
     assert "record 999" not in job.log.read_text()
 
 

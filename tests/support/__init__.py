@@ -1,1 +1,6 @@
 """Helpers that the tests share."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+SAMPLES = ROOT / "samples"

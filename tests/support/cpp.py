@@ -8,7 +8,12 @@ import functools
 import os
 import shlex
 import subprocess
-import sys
+
+import tokenspeed_spdlog
+
+from support.reading import PYLOG
+
+SPDLOG_HEADERS = f"-isystem{tokenspeed_spdlog.cmake_prefix_path()}/include"
 
 
 @functools.cache
@@ -16,7 +21,7 @@ def flags():
     if prefix := os.environ.get("LOGCORE_TEST_PREFIX"):
         found = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-llogcore"]
         return [*found, "-pthread", *shlex.split(os.environ.get("LOGCORE_TEST_FLAGS", ""))]
-    command = [sys.executable, "-m", "pylog", "config", "--cflags", "--libs"]
+    command = [*PYLOG, "config", "--cflags", "--libs"]
     return shlex.split(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
 
 

@@ -65,3 +65,14 @@ def ready(process):
 def go(process):
     process.stdin.write("\n")
     process.stdin.flush()
+
+
+def orphan_the_journal(host, folder):
+    """Kills a host with its writer. What it logs between its next two meetings is not drained."""
+    ready(host)
+    writer = the_writer(folder)
+    stop(writer)
+    go(host)
+    ready(host)
+    kill(writer)
+    kill(host.pid)

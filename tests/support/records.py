@@ -111,3 +111,8 @@ def read(path, startup=False):
 
 def messages(records):
     return [record.message for record in records]
+
+
+def numbers(records):
+    """The number that each message begins with."""
+    return [int(record.message.split()[0]) for record in records]

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from support import records
+from support import SAMPLES, records
 
 PROGRAM = Path(__file__).parent / "programs" / "real_model.py"
-SAMPLES = Path(__file__).parents[2] / "samples"
 
 
 def shapes_in(inputs):

@@ -1,13 +1,11 @@
 """The training samples: DataLoader workers and ranks share one log."""
 
 import sys
-from pathlib import Path
 
 import pytest
 
-from support import records
+from support import SAMPLES, records
 
-SAMPLES = Path(__file__).parents[2] / "samples"
 TORCHRUN = [
     *(sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"),
     *("--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"),
