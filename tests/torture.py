@@ -70,6 +70,7 @@ def one_round(producer, folder, chance):
 
 
 def torture(producer, least_kills, least_records, seed):
+    """Raises AssertionError at the first record that is lost, doubled or torn."""
     chance = random.Random(seed)
     kills = records = 0
     while kills < least_kills or records < least_records:
@@ -77,7 +78,6 @@ def torture(producer, least_kills, least_records, seed):
             more_kills, more_records = one_round(producer, Path(folder), chance)
         kills, records = kills + more_kills, records + more_records
         print(f"{kills} kills, {records} records: each once and whole", flush=True)
-    return kills, records
 
 
 if __name__ == "__main__":

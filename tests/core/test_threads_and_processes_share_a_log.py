@@ -99,8 +99,7 @@ def test_a_stopped_writer_holds_nobody_up(job, program):
 
 
 def test_a_short_torture_run(program):
-    kills, checked = torture.torture(program("producer"), 75, 100_000, seed=1)
-    assert (kills >= 75, checked >= 100_000) == (True, True)
+    torture.torture(program("producer"), least_kills=75, least_records=100_000, seed=1)
 
 
 @pytest.mark.parametrize(

@@ -74,19 +74,6 @@ def test_floats_read_as_in_python(logged, number, precision):
     assert logged.one().message == template.format(number, number)
 
 
-def test_each_byte_is_escaped_wherever_it_stands_in_short_text(logged):
-    """The check for plain text has its own code for each range of lengths."""
-    texts = [
-        (b"a" * place + bytes([byte]) + b"a" * (size - place - 1)).decode(errors="surrogateescape")
-        for size in range(1, 19)
-        for place in range(size)
-        for byte in range(256)
-    ]
-    for text in texts:
-        log.info("{}", text, **{text: text})
-    assert [(r.message, r.fields) for r in logged.take()] == [(it, {it: it}) for it in texts]
-
-
 def test_a_message_need_not_be_a_string(logged):
     log.info(Path("a/{}"), 1)
     log.info([1])

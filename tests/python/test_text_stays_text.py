@@ -63,6 +63,19 @@ def test_patterns_escape_too(logged, format, text):
     assert records.unescape_column(line).endswith(f"<{text}>")
 
 
+def test_each_byte_is_escaped_wherever_it_stands_in_short_text(logged):
+    """The check for plain text has its own code for each range of lengths."""
+    texts = [
+        (b"a" * place + bytes([byte]) + b"a" * (size - place - 1)).decode(errors="surrogateescape")
+        for size in range(1, 19)
+        for place in range(size)
+        for byte in range(256)
+    ]
+    for text in texts:
+        pylog.get_logger().info("{}", text, **{text: text})
+    assert [(r.message, r.fields) for r in logged.take()] == [(it, {it: it}) for it in texts]
+
+
 def test_a_character_at_any_place_of_any_length_is_escaped(logged):
     texts = [
         "a" * at + c + "a" * after for c in '\n"\x7f' for at in range(40) for after in range(20)

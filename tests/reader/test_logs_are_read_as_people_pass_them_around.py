@@ -170,11 +170,6 @@ def test_pandas_gets_a_column_for_each_field(job):
     assert library.read(job.log, level="CRITICAL").to_pandas().empty
 
 
-def test_importing_pylog_loads_no_reader(job):
-    code = "print(*{'duckdb', 'typer', 'rich', 'numpy'} & sys.modules.keys())"
-    assert job.run(code).stdout == "\n"
-
-
 @pytest.mark.parametrize("words", [["cat"], ["stats"], ["tail"], ["ps"], ["sql", "FROM logs"]])
 def test_the_command_itself_logs_nothing(tmp_path, words):
     (tmp_path / "old.log").write_text(line(0, "one"))

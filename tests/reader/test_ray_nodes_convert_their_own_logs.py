@@ -14,8 +14,6 @@ import pytest
 from support import processes
 from support.reading import line, operator, pylog, stats
 
-pytestmark = pytest.mark.unsanitized
-
 
 class Cluster(NamedTuple):
     address: str

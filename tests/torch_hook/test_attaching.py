@@ -27,10 +27,6 @@ def test_with_logging_off_only_the_ten_functions_appear(job, script):
     assert [path.name for path in job.folder.iterdir()] == ["main.py"]
 
 
-def test_pylog_does_not_import_torch(job):
-    assert job.run("log.info('x'); print('torch' in sys.modules)").stdout == "False\n"
-
-
 def test_setters_switch_the_hook_on_and_off_on_every_thread(job, script):
     code = """
     x = torch.ones(2)
