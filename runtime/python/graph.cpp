@@ -3,7 +3,7 @@
 #include <pybind11/stl.h>
 #include <xpurt/graph.h>
 
-#include "../src/graph/host_memory.h"
+#include "checksums.h"
 #include "without_gil.h"
 
 namespace {
@@ -11,11 +11,11 @@ namespace {
 namespace py = pybind11;
 using py::literals::operator""_a;
 using xpurt::graph::Buffer;
-using xpurt::graph::Checksums;
 using xpurt::graph::Op;
 using xpurt::graph::Partition;
 using xpurt::graph::Port;
 using xpurt::graph::Workspace;
+using xpurt::python::Checksums;
 
 template <class Body>
 auto without_gil(const Body& body) {
@@ -52,13 +52,11 @@ void bind_buffer(py::module_& module) {
            [](const Buffer& self, std::uintptr_t address, const Port& port) {
              without_gil([&] { self.to_host(at(address), port); });
            })
+      .def("is_within", &Buffer::is_within, py::call_guard<xpurt::python::WithoutGil>())
       .def("after", &Buffer::after);
   py::class_<Checksums>(module, "Checksums")
-      .def(py::init<Checksums::Ranges>())
+      .def(py::init<std::vector<std::uintptr_t>, std::vector<std::size_t>>())
       .def("result", &Checksums::result, py::call_guard<xpurt::python::WithoutGil>());
-  module.def("holds_nan", [](std::uintptr_t address, const Port& port) {
-    return xpurt::graph::holds_nan(at(address), port);
-  });
 }
 
 void bind_partition(py::module_& module) {

@@ -111,6 +111,13 @@ Ticket Queue::launch(Operator& op, Uses reads, Uses writes, const Submit& submit
   return ticket;
 }
 
+void Queue::copy(Operator& op, Usage& memory, bool inward, void* target, const void* source,
+                 std::size_t bytes) {
+  wait_for(launch(op, {&memory}, {inward ? &memory : nullptr}, [&](const Events& after) {
+    return native().memcpy(target, source, bytes, after);
+  }));
+}
+
 void Queue::choose_lane(bool profiled, Events& after) {
   const bool same_lane = profiled_.load(std::memory_order_relaxed) == profiled;
   profiled_.store(profiled, std::memory_order_relaxed);
@@ -127,9 +134,9 @@ Queue::InFlight Queue::submit_now(const Operator& op, const Submit& submit, cons
   const auto timed = [&](const Events& events) {
     return logged::Launch::of([&] { return submit(events); }, op.label(), profiled_);
   };
-  if (!options_.cores) return {timed(after), is_large(op), std::nullopt};
+  if (!options_.cores) return {timed(after), is_large(op)};
   ThreadLimit limit(native(), *options_.cores, after);
-  InFlight limited{timed({limit.start()}), is_large(op), std::nullopt};
+  InFlight limited{timed({limit.start()}), is_large(op)};
   const sycl::event& work = limited.launch.event;
   limited.limit_lifted =
       op.library() == Library::sycl ? limit.lift_after_driver_work(work) : limit.lift_after(work);

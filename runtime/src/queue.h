@@ -47,6 +47,9 @@ class Queue {
   /// Runs `submit`, after the last write of what it reads and every use of what it writes, on
   /// whichever streams those are. The host waits only if the queue is full.
   Ticket launch(Operator& op, Uses reads, Uses writes, const Submit& submit);
+  /// Copies between the host and `memory`, and waits. `inward` says that `memory` is the target.
+  void copy(Operator& op, Usage& memory, bool inward, void* target, const void* source,
+            std::size_t bytes);
   /// Waits for one of this queue's launches, and throws what failed asynchronously.
   void wait_for(const Ticket& ticket);
   /// Likewise for all of them.
@@ -80,6 +83,8 @@ class Queue {
   };
 
   struct InFlight {
+    InFlight(logged::Launch started, bool is_large) : launch(std::move(started)), large(is_large) {}
+
     logged::Launch launch;
     bool large;
     std::optional<sycl::event> limit_lifted;  // if threads were limited for it

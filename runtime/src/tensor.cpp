@@ -14,12 +14,9 @@ constexpr DType kDTypeOf = std::is_same_v<Element, float> ? DType::f32 : DType::
 /// Copies between `tensor` and the caller's memory, and so waits.
 void copy(Operator& op, const Tensor& tensor, void* target, const void* source) {
   require(target != nullptr && source != nullptr, "the values are a null pointer");
-  Usage* const block = tensor.block();
-  const bool writes = target == tensor.block()->address;
-  Queue& queue = Queue::current();
-  queue.wait_for(queue.launch(op, {block}, {writes ? block : nullptr}, [&](const Events& after) {
-    return queue.native().memcpy(target, source, byte_count(tensor.size(), tensor.dtype()), after);
-  }));
+  Block& block = *tensor.block();
+  Queue::current().copy(op, block, target == block.address, target, source,
+                        byte_count(tensor.size(), tensor.dtype()));
 }
 
 template <class Element>

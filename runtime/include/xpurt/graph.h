@@ -47,6 +47,8 @@ class XPURT_API Buffer {
   /// Each copies `port.bytes()`.
   static Buffer from_host(const void* source, const Port& port);
   void to_host(void* target, const Port& port) const;
+  /// Whether none of the port's values is NaN or has a magnitude above `limit`.
+  bool is_within(const Port& port, float limit) const;
 
   /// What is left after `offset` bytes.
   Buffer after(std::size_t offset) const;

@@ -2,9 +2,12 @@
 
 #include <logcore/log.h>
 
+#include <cstring>
+
 #include "../device.h"
 #include "../math_mode.h"
 #include "../shape.h"
+#include "magnitude.h"
 
 namespace xpurt::graph {
 namespace {
@@ -27,14 +30,22 @@ std::vector<Usage*> usages(const std::vector<Buffer>& buffers) {
   return found;
 }
 
+/// The CPU device's memory is the host's: oneDNN itself reads it in host tasks.
+bool host_can_read() {
+  static const bool on_cpu = used_device().device.is_cpu();
+  return on_cpu;
+}
+
 void copy(Operator& op, const Buffer& buffer, void* target, const void* source, std::size_t bytes) {
   if (bytes == 0) return;
   require(target != nullptr && source != nullptr, "the values are a null pointer");
-  Usage* const written = target == buffer.data() ? buffer.block() : nullptr;
   Queue& queue = Queue::current();
-  queue.wait_for(queue.launch(op, {buffer.block()}, {written}, [&](const Events& after) {
-    return queue.native().memcpy(target, source, bytes, after);
-  }));
+  if (!host_can_read()) {
+    return queue.copy(op, *buffer.block(), target == buffer.data(), target, source, bytes);
+  }
+  // The driver would take ten times as long, most of it to wake its threads.
+  queue.wait_for_all();  // an operator may have had the block before
+  std::memcpy(target, source, bytes);
 }
 
 }  // namespace
@@ -85,6 +96,14 @@ void Buffer::to_host(void* target, const Port& port) const {
     copy(op, *this, target, data(), port.bytes());
   };
   Operator::run(Library::sycl, "to_host", {as_input(port)}, body, Kind::blocking);
+}
+
+bool Buffer::is_within(const Port& port, float limit) const {
+  require_room(*this, port);
+  if (host_can_read()) return all_within(data(), port, limit);
+  std::vector<char> values(port.bytes());
+  to_host(values.data(), port);
+  return all_within(values.data(), port, limit);
 }
 
 Buffer Buffer::after(std::size_t offset) const {

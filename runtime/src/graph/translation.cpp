@@ -15,8 +15,10 @@ using dnnl::graph::logical_tensor;
 using dnnl::graph::op;
 
 template <class Value>
-Value named(const std::map<std::string_view, Value>& known, const std::string& name) {
-  const auto found = known.find(name);
+Value named(std::initializer_list<std::pair<std::string_view, Value>> known,
+            const std::string& name) {
+  const auto* found = std::find_if(known.begin(), known.end(),
+                                   [&](const auto& entry) { return entry.first == name; });
   if (found == known.end()) throw std::invalid_argument("unknown name in a graph: " + name);
   return found->second;
 }

@@ -16,13 +16,13 @@ from torch.utils._python_dispatch import _disable_current_modes
 
 import pylog
 from xpurt import _native
+from xpurt.graph.nans import OutOfRange
 from xpurt.graph.nodes import describe_tensor
 from xpurt.graph.optimizer import optimize, summary
 from xpurt.graph.options import Options, read_options
 from xpurt.graph.planner import Planner
 from xpurt.graph.quantization import channel_parameters
 from xpurt.graph.specialise import specialise
-from xpurt.graph.transfer import HoldsNaN
 from xpurt.graph.weights import identify
 
 Runner = Callable[[Sequence[Any]], Any]
@@ -79,8 +79,8 @@ class CompiledGraph:
         runner = self._runners.get(key) or self._add_runner(key, arguments)
         try:
             return runner(arguments)
-        except HoldsNaN:
-            self._report("the call", "a tensor holds NaN, which oneDNN would not pass on")
+        except OutOfRange as error:
+            self._report("the call", str(error))
         return self._in_pytorch(arguments)
 
     def _in_pytorch(self, arguments: Sequence[Any]) -> Any:

@@ -27,7 +27,7 @@ class Unsupported(ValueError):
 class Call:
     """An operator of oneDNN Graph. A float among its inputs is a tensor of one element."""
 
-    def __init__(self, kind: str, *inputs: Node | Call | float | None, **attributes: object):
+    def __init__(self, kind: str, *inputs: Node | Call | float | None, **attributes: Any):
         self.kind = kind
         self.inputs = [given for given in inputs if given is not None]
         self.attributes = attributes

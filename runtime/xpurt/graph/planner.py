@@ -1,6 +1,7 @@
 """Turns an optimised graph into steps: oneDNN partitions, PyTorch operators, and copies between."""
 
 import functools
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from torch.fx import GraphModule, Node, map_arg
 
 from pylog import get_logger
 from xpurt._graph import Partition, Port, Workspace
+from xpurt.graph import nans
 from xpurt.graph.lowering import Unsupported, lower, try_lower
 from xpurt.graph.nodes import (
     ANY_LAYOUT,
@@ -32,6 +34,7 @@ from xpurt.graph.transfer import Packer, download, lies_as, port_for, reorder, u
 class OnDevice(NamedTuple):
     step: Step
     port: Port
+    bound: float = math.inf  # See nans.py.
 
 
 class Planner:
@@ -102,7 +105,7 @@ class Planner:
         if node.meta.get(CONSTANT) and base(node).op != "placeholder":
             return self._fold(node)
         if self._partition_result(node):
-            step, port = self._as_in_pytorch(node)
+            step, port, _ = self._as_in_pytorch(node)
             return self._add(functools.partial(download, port, value(node)), [step], node)
         return self._add(as_function(node), [*map(self._host, node.all_input_nodes)], node)
 
@@ -115,14 +118,14 @@ class Planner:
 
     def _upload(self, node: Node) -> OnDevice:
         port = port_for(value(node))
-        function = functools.partial(upload, port, refuse_nan=self._repeatable)
+        function = functools.partial(upload, port)
         if node.meta.get(CONSTANT):
-            return OnDevice(self._upload_once(function, self._fold(node), port), port)
+            return self._upload_once(function, self._fold(node), port)
         return OnDevice(self._add(function, [self._host(node)], node), port)
 
-    def _upload_once(self, function: Callable[..., Any], source: Step, port: Port) -> Step:
-        layout = (port.dtype, port.shape, port.strides, port.layout_id, self._repeatable)
-        return self._add(function, [source], recipe=f"upload {layout}")
+    def _upload_once(self, function: Callable[..., Any], source: Step, port: Port) -> OnDevice:
+        layout = (port.dtype, port.shape, port.strides, port.layout_id)
+        return OnDevice(self._add(function, [source], recipe=f"upload {layout}"), port)
 
     def _device_view(self, node: Node) -> OnDevice | None:
         view, whole = value(node), base(node)
@@ -144,12 +147,12 @@ class Planner:
 
     def _as_in_pytorch(self, node: Node) -> OnDevice:
         """A partition's result, with the strides that PyTorch would have given it."""
-        step, port = self._device(node)
+        step, port, bound = self._device(node)
         wanted = port_for(value(node))
         if not lies_as(value(node), port):
             step = self._run(reorder(port, wanted), [step], node)
-            self._on_device[node] = OnDevice(step, wanted)
-        return OnDevice(step, wanted)
+            self._on_device[node] = OnDevice(step, wanted, bound)
+        return OnDevice(step, wanted, bound)
 
     def _partition_result(self, node: Node) -> OnDevice | None:
         if node not in self._results:
@@ -184,31 +187,58 @@ class Planner:
                 return port_for(value(operand), any_layout=True)
             return self._device(operand).port
 
+        has_softmax = any(map(nans.is_softmax, members))
+        if not self._repeatable and (has_softmax or any(map(nans.hides_nan, members))):
+            raise Unsupported("oneDNN may lose a NaN here, and this graph cannot be run twice")
         subgraph, last = Subgraph(outer_port), members[-1]
         for member in members:
             subgraph.add(member, lower(member), bool(member.meta.get(ANY_LAYOUT)))
         partition = Partition(subgraph.name, subgraph.ops)
         if partition.output.shape != port_for(value(last)).shape:
             raise Unsupported("oneDNN gives its result another shape")
-        inputs = []
-        for port in partition.inputs:
-            operand, is_weights = subgraph.operands[port.id]
-            inputs.append(self._operand(operand, port, packed(operand, is_weights)))
+        operands = [subgraph.operands[port.id] for port in partition.inputs]
+        given = [
+            self._operand(operand, port, packed(operand, is_weights))
+            for (operand, is_weights), port in zip(operands, partition.inputs, strict=True)
+        ]
+        inputs, bound = self._check_inputs(members, [operand for operand, _ in operands], given)
         self.partitions += 1
         if len(members) > 1:
             get_logger("SYNGRAPH", "fusion").info(subgraph.name, nodes=[m.name for m in members])
-        return OnDevice(self._run(partition, inputs, last), partition.output)
+        result = OnDevice(self._run(partition, inputs, last), partition.output, bound)
+        return self._checked(result, nans.FINITE) if has_softmax else result
 
-    def _operand(self, operand: Operand, port: Port, packed: bool) -> Step:
+    def _operand(self, operand: Operand, port: Port, packed: bool) -> OnDevice:
         if isinstance(operand, float):
             make = functools.partial(torch.tensor, [operand], dtype=torch.float32, device="cpu")
             port = port_for(operand)
             number = self._add(make, [], recipe=repr(operand))
             return self._upload_once(functools.partial(upload, port), number, port)
         if not packed:
-            return self._device(operand).step
-        function = functools.partial(Packer(value(operand), port), refuse_nan=self._repeatable)
-        return self._upload_once(function, self._fold(operand), port)
+            return self._device(operand)
+        return self._upload_once(Packer(value(operand), port), self._fold(operand), port)
+
+    def _check_inputs(
+        self, members: list[Node], operands: list[Operand], given: list[OnDevice]
+    ) -> tuple[list[Step], float]:
+        """The partition's inputs, and the bound of its result."""
+        pairs = [*zip(operands, given, strict=True)]
+        known = {operand: each.bound for operand, each in pairs if isinstance(operand, Node)}
+        bounds = nans.needed_bounds(members, known)
+        steps = []
+        for operand, each in pairs:
+            bounded = self._checked(each, bounds[operand]) if isinstance(operand, Node) else each
+            if isinstance(operand, Node) and self._on_device.get(operand) is each:
+                self._on_device[operand] = bounded  # Its later users need no check.
+            steps.append(bounded.step)
+        return steps, bounds[members[-1]]
+
+    def _checked(self, given: OnDevice, limit: float) -> OnDevice:
+        if given.bound <= limit:
+            return given
+        check = functools.partial(nans.checked, given.port, limit)
+        recipe = given.step.recipe and f"check {limit}"
+        return OnDevice(self._add(check, [given.step], recipe=recipe), given.port, limit)
 
 
 def _overlaps_itself(node: Node) -> bool:

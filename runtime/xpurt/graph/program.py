@@ -11,7 +11,9 @@ from typing import Any
 import torch
 
 from pylog import get_logger
-from xpurt.graph.weights import Stamp, stamp, start_reading
+from xpurt._graph import Checksums
+from xpurt.graph.nans import OutOfRange
+from xpurt.graph.weights import addresses_of, extent
 
 Values = dict["Step", Any]
 
@@ -54,7 +56,6 @@ class _Constant:
 class _Binding:
     """The constants of one model."""
 
-    stamps: list[Stamp]
     checksums: list[int]
     constants: dict[Step, _Constant]
     watchers: list[weakref.ref[torch.Tensor]]
@@ -78,23 +79,27 @@ class Program:
         self._weights = [position for position, step in enumerate(inputs) if step in sources]
         # Models of one class share a graph, so there is a binding for each.
         self._bindings: dict[tuple[int, ...], _Binding] = {}
+        self._extents: list[int] = []  # A program is for one shape and strides of each weight.
 
     def __call__(self, arguments: Sequence[Any]) -> Any:
         weights = [arguments[position] for position in self._weights]
-        key, stamps = tuple(map(id, weights)), [*map(stamp, weights)]
+        key = tuple(map(id, weights))
         binding = self._bindings.get(key)
-        if binding is not None and binding.stamps != stamps:
-            binding = None
+        self._extents = self._extents or [*map(extent, weights)]
         # Reading the weights takes a tenth of a call, so where the call can be repeated, it goes
         # ahead meanwhile.
-        reading = start_reading(stamps)
+        reading = Checksums(addresses_of(weights), self._extents)
         try:
             result = self._run(binding, arguments) if binding and self._repeatable else None
+        except OutOfRange:
+            if binding and binding.checksums == reading.result():
+                raise
+            result = None  # The old weights may be to blame.
         finally:
             checksums = reading.result()
         if binding is None or binding.checksums != checksums:
             del binding, result  # Their memory is free for the new ones.
-            return self._run(self._bind(key, weights, stamps, checksums), arguments)
+            return self._run(self._bind(key, weights, checksums), arguments)
         return result if self._repeatable else self._run(binding, arguments)
 
     def _run(self, binding: _Binding, arguments: Sequence[Any]) -> Any:
@@ -107,14 +112,10 @@ class Program:
             values.clear()  # A traceback would keep the memory.
 
     def _bind(
-        self,
-        key: tuple[int, ...],
-        weights: list[torch.Tensor],
-        stamps: list[Stamp],
-        checksums: list[int],
+        self, key: tuple[int, ...], weights: list[torch.Tensor], checksums: list[int]
     ) -> _Binding:
         sources = [self._inputs[position] for position in self._weights]
-        names = self._name_constants(sources, weights, [*zip(stamps, checksums, strict=True)])
+        names = self._name_constants(sources, weights, checksums)
         constants = {step: kept for step in self._constants if (kept := _shared.get(names[step]))}
         self._bindings.pop(key, None)
         missing = [step for step in self._constants if step not in constants]
@@ -135,19 +136,17 @@ class Program:
             if alive := program():
                 alive._bindings.pop(key, None)
 
-        binding = _Binding(
-            stamps, checksums, constants, [weakref.ref(weight, forget) for weight in weights]
-        )
+        binding = _Binding(checksums, constants, [weakref.ref(each, forget) for each in weights])
         self._bindings[key] = binding
         return binding
 
     def _name_constants(
-        self, sources: list[Step], weights: list[torch.Tensor], states: Sequence[object]
+        self, sources: list[Step], weights: list[torch.Tensor], checksums: list[int]
     ) -> dict[Step, bytes]:
-        # `weight.data = weight.data.t()` keeps the state, and only leads to another program.
+        # `weight.data = weight.data.t()` keeps the checksum, and only leads to another program.
         names = {
-            step: repr((state, weight.dtype, weight.shape, weight.stride())).encode()
-            for step, weight, state in zip(sources, weights, states, strict=True)
+            step: repr((id(weight), checksum, weight.dtype, weight.shape, weight.stride())).encode()
+            for step, weight, checksum in zip(sources, weights, checksums, strict=True)
         }
         for step in self._folded:
             origin = (step.recipe, [names.get(used) for used in step.inputs])

@@ -5,15 +5,11 @@ from collections.abc import Sequence
 
 import torch
 
-from xpurt._graph import Buffer, Op, Partition, Port, Workspace, holds_nan
+from xpurt._graph import Buffer, Op, Partition, Port, Workspace
 from xpurt.graph.nodes import describe_tensor, restride, same_strides
 
 _TYPE_NAMES = {torch.float32: "f32", torch.bfloat16: "bf16", torch.int8: "s8", torch.uint8: "u8"}
 _TYPES = {name: dtype for dtype, name in _TYPE_NAMES.items()}
-
-
-class HoldsNaN(Exception):
-    """oneDNN's relu, clamp and max pooling would turn the NaN into a number."""
 
 
 def port_for(operand: torch.Tensor | float, any_layout: bool = False) -> Port:
@@ -57,14 +53,12 @@ def reorder(source: Port, target: Port) -> Partition:
     return Partition("reorder", [op])
 
 
-def upload(port: Port, tensor: torch.Tensor, refuse_nan: bool = False) -> Buffer:
+def upload(port: Port, tensor: torch.Tensor) -> Buffer:
     if ([*tensor.shape] or [1]) != port.shape or tensor.dtype != _TYPES[port.dtype]:
         expected = f"{port.dtype}{port.shape}"
         raise ValueError(f"the graph was compiled for {expected}, not {describe_tensor(tensor)}")
     if tensor.is_neg() or tensor._is_zerotensor() or not lies_as(tensor, port):
         tensor = restride(tensor.reshape(port.shape), port.strides or ())
-    if refuse_nan and holds_nan(tensor.data_ptr(), port):
-        raise HoldsNaN
     return Buffer.from_host(tensor.data_ptr(), port)
 
 
@@ -88,10 +82,8 @@ class Packer:
         self._unpack = reorder(packed, self._plain)
         self._size = packed.bytes // like.itemsize
 
-    def __call__(self, weights: torch.Tensor, refuse_nan: bool) -> Buffer:
+    def __call__(self, weights: torch.Tensor) -> Buffer:
         packed = weights.new_zeros(self._size).index_put_((self._places(),), weights)
-        if refuse_nan and holds_nan(packed.data_ptr(), self._packed):
-            raise HoldsNaN
         return Buffer.from_host(packed.data_ptr(), self._packed)
 
     def _places(self) -> torch.Tensor:

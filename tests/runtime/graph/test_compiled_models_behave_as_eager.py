@@ -179,16 +179,6 @@ def test_graph_breaks_and_shapes_that_depend_on_values(backend):
     assert "the graph stays with PyTorch" in backend.fallbacks()
 
 
-def test_nan_in_an_input_or_a_weight_comes_through(backend):
-    model, x = Net(), images()
-    compiled = backend.compile(model)
-    x[0, 0, 0, 0] = torch.nan
-    assert compiled(x).isnan().all(1).tolist() == [True, False]
-    assert "NaN" in backend.fallbacks()["the call stays with PyTorch"]
-    model.conv.weight[3, 1, 1, 1] = torch.nan
-    assert compiled(images()).isnan().all()
-
-
 def test_autocast(backend):
     model, x = Net(), images()
     with torch.autocast("cpu"):

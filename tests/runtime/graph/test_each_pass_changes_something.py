@@ -25,7 +25,7 @@ def test_constant_folding(backend):
     assert on == ["to_device", "conv+bias+relu", "conv+bias", "to_host"]
     off = second_call(backend, model, x, constant_folding="OFF")
     assert off.count("to_device") == 9
-    assert "conv+bias+batch_norm+relu" in off
+    assert "conv+bias+batch_norm" in off
 
 
 @pytest.mark.parametrize(

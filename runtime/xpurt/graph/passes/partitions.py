@@ -5,6 +5,7 @@ from torch.fx import GraphModule, Node
 
 from xpurt._graph import find_partitions
 from xpurt.graph.lowering import BINARY_KINDS, PRODUCT_KINDS, Call, try_lower
+from xpurt.graph.nans import fusable_count
 from xpurt.graph.nodes import (
     ANY_LAYOUT,
     CONSTANT,
@@ -41,6 +42,7 @@ def fuse(module: GraphModule) -> None:
             whole.mark_needed(node)
     for positions in find_partitions(whole.ops) if calls else []:
         members = sorted({whole.owners[position] for position in positions})
+        del members[fusable_count(members) :]
         if _may_fuse(members, calls):
             for node in members[:-1]:
                 node.meta[FUSED] = True
