@@ -40,11 +40,10 @@ Operator::Operator(Library library, const char* name, Inputs inputs, Kind kind)
   }
 }
 
-std::vector<std::string> Operator::describe_inputs() const {
-  std::vector<std::string> described;
-  described.reserve(inputs_.size());
+logged::InputNames Operator::describe_inputs() const {
+  logged::InputNames described;
   for (const auto& [shape, dtype] : inputs_) {
-    if (shape != nullptr) described.push_back(describe(*shape, dtype));
+    if (shape != nullptr) described.add(*shape, dtype);
   }
   return described;
 }
@@ -59,11 +58,7 @@ void Operator::require_float32() const {
 
 void Operator::rethrow(const std::exception& error) {
   note({field("reason", error.what())});
-  std::string message = label_.name + '(';
-  for (const std::string& input : describe_inputs()) {
-    message += message.back() == '(' ? input : ", " + input;
-  }
-  message += std::string("): ") + error.what();
+  const std::string message = label_.name + '(' + describe_inputs().text() + "): " + error.what();
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) throw OutOfMemory(message);
   if (dynamic_cast<const DTypeError*>(&error) != nullptr) throw DTypeError(message);
   if (dynamic_cast<const std::invalid_argument*>(&error) != nullptr) {

@@ -55,7 +55,7 @@ class Operator {
   Library library() const noexcept { return library_; }
   bool wants_device_times() const noexcept { return wants_device_times_; }
   Inputs inputs() const noexcept { return inputs_; }
-  std::vector<std::string> describe_inputs() const;
+  logged::InputNames describe_inputs() const;
   /// Throws DTypeError unless every input is float32.
   void require_float32() const;
   /// Adds fields to the operator's record.

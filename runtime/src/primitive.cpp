@@ -92,7 +92,7 @@ std::shared_ptr<const Primitive> build(const Operator& op, logcore::Span<Argumen
   logcore::Scope scope;
   if (const logcore::Channel channel = logcore::channel("RUNTIME", "dnnl"); channel.watched()) {
     scope.begin(channel, logcore::Level::info, "build",
-                {field("op", op.label().name), field("inputs", op.describe_inputs()),
+                {field("op", op.label().name), field("inputs", op.describe_inputs().value()),
                  field("device", kDeviceLabel), field("math_mode", name_of(mode))});
   }
   dnnl::primitive_attr attributes;

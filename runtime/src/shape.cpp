@@ -51,7 +51,9 @@ Shape fold_around(const Shape& shape, std::size_t axis) {
 }
 
 std::string describe(const Shape& shape, const char* dtype) {
-  return logged::describe(shape, dtype);
+  logged::InputNames names;
+  names.add(shape, dtype);
+  return names.text();
 }
 
 }  // namespace xpurt

@@ -29,7 +29,7 @@ inline Label make_label(const dnnl::primitive& primitive, const sycl::queue& que
     if (!is_operand(role) || !memory) continue;
     const dnnl::memory::desc layout = memory.get_desc();
     const auto dtype = static_cast<dnnl_data_type_t>(layout.get_data_type());
-    label.inputs.push_back(describe(layout.get_dims(), dnnl_dt2str(dtype)));
+    label.inputs.add(layout.get_dims(), dnnl_dt2str(dtype));
   }
   return label;
 }

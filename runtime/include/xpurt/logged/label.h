@@ -3,33 +3,67 @@
 
 #include <logcore/scope.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <charconv>
 #include <string>
 #include <vector>
 
 namespace xpurt::logged {
 
+/// Inputs as the log names them: `f32[1,3,224,224]`. They share one string, since a launch is too
+/// short for an allocation each.
+class InputNames {
+ public:
+  void add(const std::vector<std::int64_t>& shape, std::string_view dtype) {
+    constexpr std::size_t kLongestNumber = 20;
+    constexpr std::size_t kUsualSize = 96;
+    logcore::detail::InlineBuffer<kUsualSize> name;
+    if (!text_.empty()) name.append(kSeparator);
+    name.append(dtype);
+    name.push_back('[');
+    for (const std::int64_t& extent : shape) {
+      if (&extent != shape.data()) name.push_back(',');
+      char* to = name.room(kLongestNumber);
+      name.advance_to(std::to_chars(to, to + kLongestNumber, extent).ptr);
+    }
+    name.push_back(']');
+    if (text_.empty()) text_.reserve(kUsualSize);
+    text_ += name.view();
+  }
+
+  /// With commas between them.
+  const std::string& text() const noexcept { return text_; }
+
+  /// A list, which borrows this object.
+  logcore::Value value() const noexcept {
+    logcore::Value list;
+    list.kind = logcore::Value::Kind::list;
+    list.list = {&text_, [](const void* text, logcore::detail::Buffer& out) {
+                   for (std::string_view rest = *static_cast<const std::string*>(text);
+                        !rest.empty();) {
+                     const std::string_view name = rest.substr(0, rest.find(']') + 1);
+                     logcore::detail::append_list_item(out, logcore::to_value(name));
+                     rest.remove_prefix(std::min(rest.size(), name.size() + kSeparator.size()));
+                   }
+                 }};
+    return list;
+  }
+
+ private:
+  static constexpr std::string_view kSeparator = ", ";
+  std::string text_;
+};
+
 /// Names a launch, also after the call that made it has returned.
 struct Label {
   const char* library;  // the sub-component of OPS
   std::string name;
-  std::vector<std::string> inputs;  // left empty while nothing is logged
+  InputNames inputs;  // left empty while nothing is logged
   const char* device;
   const char* stream;  // null for a queue that has no label
 };
-
-/// An input as the log names it: `f32[1,3,224,224]`.
-inline std::string describe(const std::vector<std::int64_t>& shape, const char* dtype) {
-  std::string text = dtype;
-  text += '[';
-  for (const std::int64_t extent : shape) {
-    if (text.back() != '[') text += ',';
-    text += std::to_string(extent);
-  }
-  text += ']';
-  return text;
-}
 
 /// The given fields, after the label's `inputs`, `device` and `stream`. It borrows them all.
 class LabelFields {
@@ -37,7 +71,7 @@ class LabelFields {
   template <class... More>
   explicit LabelFields(const Label& label, const More&... more) noexcept {
     static_assert(sizeof...(More) + 3 <= kMostFields);
-    add(logcore::field("inputs", label.inputs));
+    add(logcore::field("inputs", label.inputs.value()));
     add(logcore::field("device", label.device));
     if (label.stream != nullptr) add(logcore::field("stream", label.stream));
     (add(more), ...);
