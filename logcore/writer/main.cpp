@@ -14,8 +14,9 @@
 namespace logcore {
 namespace {
 
-/// How long a record may wait while more are coming.
-constexpr Nanos kNap = 10 * kMillisecond;
+/// How long a record may wait while more are coming: half the 50 ms that are promised. Each waking
+/// takes 0.1 ms from a program that uses every core.
+constexpr Nanos kNap = 25 * kMillisecond;
 /// How often an idle writer looks for stalls.
 constexpr Nanos kTick = 200 * kMillisecond;
 
