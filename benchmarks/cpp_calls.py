@@ -24,6 +24,7 @@ def compare_latency(folder: Path) -> None:
         ("call in bursts, p50", "spdlog", "0.4x"),
         ("call in bursts, p99.9", "spdlog", "0.1x"),
         ("call stopped by level", "quill", "1x; 2 ns"),
+        ("call stopped by component", "quill", "1x; 2 ns"),
     )
     for index, (measure, peer, target) in enumerate(measures):
         each = ", ".join(f"{it} {figures[index]:.4g}" for it, figures in results.items())
@@ -40,8 +41,8 @@ def time_calls(folder: Path) -> None:
     costs = medians(
         {
             "call, logging off": lambda: cost("line", 500_000_000),
-            "call stopped by component": lambda: cost(
-                "line", 500_000_000, level=2, component="APP"
+            "call stopped by sub-component": lambda: cost(
+                "line", 500_000_000, level=2, component="OPS/dnnl"
             ),
             "noting an operator at WARN": lambda: cost("name", 10_000_000, level="WARN"),
             "the same, encoding its inputs": lambda: cost("scope", 10_000_000, level="WARN"),

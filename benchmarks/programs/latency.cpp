@@ -1,5 +1,6 @@
 // latency PATH: prints, in nanoseconds, the median and the 99.9th percentile of calls that come in
-// bursts, then the time of a call that its level stops. Compile it with `-include loggers/NAME.h`.
+// bursts, then the time of a call that its level stops, and of one that its component does. Compile
+// it with `-include loggers/NAME.h`.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -30,12 +31,13 @@ std::vector<double> times_of(Call call) {
   return times;
 }
 
-double stopped_call() {
+template <class Call>
+double stopped_call(Call call) {
   constexpr long kCalls = 200'000'000;
   const auto start = Clock::now();
 #pragma GCC unroll 8  // or the loop's own branch is what gets measured
   for (long n = 0; n < kCalls; ++n) {
-    LOG_STOPPED("launch n={}", n);
+    call(n);
     asm volatile("" ::: "memory");  // keeps the compiler from reading the level only once
   }
   return nanoseconds_since(start) / kCalls;
@@ -52,6 +54,8 @@ int main(int /*count*/, char** words) {
   });
   flush_log();
   const double reading = clock_alone[clock_alone.size() / 2];
-  std::printf("%f %f %f\n", calls[calls.size() / 2] - reading,
-              calls[calls.size() * 999 / 1000] - reading, stopped_call());
+  std::printf("%f %f %f %f\n", calls[calls.size() / 2] - reading,
+              calls[calls.size() * 999 / 1000] - reading,
+              stopped_call([](long n) { LOG_STOPPED("launch n={}", n); }),
+              stopped_call([](long n) { LOG_ELSEWHERE("launch n={}", n); }));
 }

@@ -11,7 +11,10 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     const Filter filter(input.substr(sub.size()), Level::info);
     for (const Component component : {Component::ops, Component::memory, Component::app}) {
-      if (filter.threshold({component, sub}) < filter.lowest_threshold()) std::abort();
+      if (filter.threshold({component, sub}) < filter.lowest_threshold(component) ||
+          filter.lowest_threshold(component) < filter.lowest_threshold()) {
+        std::abort();
+      }
     }
   } catch (const std::invalid_argument&) {
     return 0;

@@ -3,6 +3,7 @@
 
 #include <logcore/views.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 
@@ -35,8 +36,13 @@ struct Channel {
   bool watched() const noexcept { return enabled(Level::err); }
 };
 
+inline constexpr std::array<std::string_view, 5> kComponentNames{"OPS", "SYNGRAPH", "MEMORY",
+                                                                 "RUNTIME", "APP"};
+
 namespace detail {
+// The lowest level that any channel takes, and that any of each component's does.
 LOGCORE_API extern std::atomic<int> lowest_threshold;
+LOGCORE_API extern std::array<std::atomic<int>, kComponentNames.size()> component_thresholds;
 LOGCORE_API extern std::atomic<std::uint32_t> settings_serial;
 LOGCORE_API Verdict judge(Text component, Text sub) noexcept;
 }  // namespace detail

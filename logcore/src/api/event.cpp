@@ -68,12 +68,11 @@ void Event::State::note(Visit& visit, std::string_view part) {
   constexpr std::size_t kLongestPart = 4096;
   InlineBuffer<8> shortened;
   if (part.size() > kLongestPart) {
-    if (const auto step = take_part(part)) {
-      append_part(
-          shortened, step->time, step->thread,
-          [&] { Label::of(step->label).append_shortened(shortened, kLongestPart / 2); },
-          [&] { shortened.append(cut_to(step->message, kLongestPart / 2)); });
-    }
+    const PartView step = take_part(part);
+    append_part(
+        shortened, step.time, step.thread,
+        [&] { Label::of(step.label).append_shortened(shortened, kLongestPart / 2); },
+        [&] { shortened.append(cut_to(step.message, kLongestPart / 2)); });
     part = shortened.view();
   }
   EventStore& store = Process::events();

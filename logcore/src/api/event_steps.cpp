@@ -18,17 +18,38 @@ constexpr std::array<KnownField, 4> kStepFields{{{"event", Value::Kind::text},
   if (!content.fields.empty()) pack_fields(out, content.fields);
 }
 
-/// `content` has the message; the step's own fields are packed in its label.
-[[gnu::always_inline]] inline void add_step(Batch& batch, Level level, std::string_view event,
-                                            Nanos time, int thread, const Label& label,
-                                            Content& content, const StepTimes& times) {
-  if (!batch.visit().filter().takes(label.origin, level)) return;
-  const auto own = known_fields<kStepFields>(event, label.name, as_duration(times.step.value_or(0)),
-                                             as_duration(times.duration.value_or(0)));
-  content.fields = {own.data(), own.size() - (times.step ? 0 : 1) - (times.duration ? 0 : 1)};
-  batch.add(thread, {time, level, label.origin, content, label.fields, true,
-                     append_known_members<kStepFields>});
-}
+/// The steps of one event share a record: most of it stays the same.
+class StepRecord {
+ public:
+  [[gnu::always_inline]] StepRecord(Level level, std::string_view event, const Content& content)
+      : content_(content),
+        fields_(known_fields<kStepFields>(event, Text(), as_duration(0), as_duration(0))),
+        record_{0, level, {}, content_, {}, true, append_known_members<kStepFields>} {}
+
+  void set_message(std::string_view message) {
+    content_.message = {message.data(), message.size()};
+  }
+
+  /// Member by member, since copying a struct that has just been stored stalls the processor.
+  [[gnu::always_inline]] const Record& of(Nanos time, const Label& label, const StepTimes& times) {
+    auto& [event, step, step_time, duration] = fields_;
+    step.value.text = {label.name.data(), label.name.size()};
+    step_time.value.integer = as_duration(times.step.value_or(0)).count();
+    duration.value.integer = as_duration(times.duration.value_or(0)).count();
+    content_.fields = {fields_.data(),
+                       fields_.size() - (times.step ? 0 : 1) - (times.duration ? 0 : 1)};
+    record_.time = time;
+    record_.origin.component = label.origin.component;
+    record_.origin.sub = {label.origin.sub.data(), label.origin.sub.size()};
+    record_.inherited = {label.fields.data(), label.fields.size()};
+    return record_;
+  }
+
+ private:
+  Content content_;
+  std::array<Field, kStepFields.size()> fields_;
+  Record record_;
+};
 
 }  // namespace
 
@@ -55,17 +76,21 @@ StepTimes write_held_steps(Batch& batch, Level level, std::string_view id,
   InlineBuffer<1024> held;
   read_parts(Process::events().table(), index, held);
   std::string_view parts = held.view();
-  const auto event = take_part(parts);
-  if (!event) return {};
-  Nanos previous = event->time.monotonic;
-  while (const auto step = take_part(parts)) {
-    Content content(step->message);
-    add_step(batch, level, id, step->time.wall, step->thread, Label::of(step->label), content,
-             {step->time.monotonic - previous, std::nullopt});
-    previous = step->time.monotonic;
+  if (!has_part(parts)) return {};
+  const Nanos start = take_part(parts).time.monotonic;
+  Nanos previous = start;
+  const Filter& filter = batch.visit().filter();
+  StepRecord shared(level, id, {});
+  while (has_part(parts)) {
+    const PartView step = take_part(parts);
+    shared.set_message(step.message);
+    const Record& record = shared.of(step.time.wall, Label::of(step.label),
+                                     {step.time.monotonic - previous, std::nullopt});
+    if (filter.takes(record.origin, level)) batch.add(step.thread, record);
+    previous = step.time.monotonic;
   }
   const Nanos now = batch.visit().now().monotonic;
-  return {now - previous, now - event->time.monotonic};
+  return {now - previous, now - start};
 }
 
 void write_new_step(Batch& batch, Level level, std::string_view event, const Origin& origin,
@@ -73,9 +98,8 @@ void write_new_step(Batch& batch, Level level, std::string_view event, const Ori
   const Visit& visit = batch.visit();
   InlineBuffer<512> fields;
   pack_own_fields(fields, visit, content);
-  Content message = content;
-  add_step(batch, level, event, visit.now().wall, visit.thread().id, {origin, step, fields.view()},
-           message, times);
+  StepRecord record(level, event, content);
+  batch.add(visit.thread().id, record.of(visit.now().wall, {origin, step, fields.view()}, times));
 }
 
 void report_cut_short(Visit& visit, std::string_view parts, Text cause) {

@@ -21,7 +21,7 @@ struct StepTimes {
 /// Returns the times of a step that would follow them now. Needs the store's lock.
 StepTimes write_held_steps(Batch& batch, Level level, std::string_view id, EventStore::Index index);
 
-/// Writes a step that is taken now, by this thread.
+/// Writes a step that is taken now, by this thread. The caller has asked the filter.
 void write_new_step(Batch& batch, Level level, std::string_view event, const Origin& origin,
                     std::string_view step, const Content& content, const StepTimes& times);
 

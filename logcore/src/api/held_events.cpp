@@ -2,6 +2,7 @@
 #include <logcore/event.h>
 
 #include "api/event_steps.h"
+#include "text/hash.h"
 
 namespace logcore {
 namespace {
@@ -9,12 +10,13 @@ namespace {
 using Index = EventStore::Index;
 
 /// Never 0, which marks an Event object's entry. Two of 1,024 open ids do not share 63 bits.
-std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text) | 1; }
+inline std::uint64_t hash_of(std::string_view text) { return quick_hash(text) | 1; }
 
-void write_lone_step(Visit& visit, Level level, std::string_view id, const Origin& origin,
-                     Text step, const Content& content) {
+void write_lone_step(Visit& visit, const Channel& channel, Level level, Text id, Text step,
+                     const Content& content) {
+  if (!channel.enabled(level)) return;
   Batch batch(visit);
-  write_new_step(batch, level, id, origin, step, content, {});
+  write_new_step(batch, level, id, *ChannelOrigin(channel), step, content, {});
   batch.write();
 }
 
@@ -55,9 +57,9 @@ void event_log(const Channel& channel, Text id, Text step, const Content& conten
     const SafeContent safe(content);
     Visit visit(Visit::Purpose::running_work);
     if (!visit) return;
-    const ChannelOrigin origin(channel);
     // An interrupted call may hold the store's lock.
-    if (visit.interrupting()) return write_lone_step(visit, Level::warn, id, *origin, step, *safe);
+    if (visit.interrupting()) return write_lone_step(visit, channel, Level::warn, id, step, *safe);
+    const ChannelOrigin origin(channel);
     InlineBuffer<512> part;
     append_step(part, visit, *origin, step, *safe);
     hold(visit, *origin, id, step, part.view());
@@ -73,10 +75,7 @@ void event_end(const Channel& channel, Level level, Text id, Text step,
     const SafeContent safe(selected ? content : nothing);
     Visit visit;
     if (!visit) return;
-    const ChannelOrigin origin(channel);
-    const auto write_alone = [&] {
-      if (selected) write_lone_step(visit, level, id, *origin, step, *safe);
-    };
+    const auto write_alone = [&] { write_lone_step(visit, channel, level, id, step, *safe); };
     if (visit.interrupting()) return write_alone();
 
     EventStore& store = Process::events();
@@ -89,7 +88,7 @@ void event_end(const Channel& channel, Level level, Text id, Text step,
     if (selected) {
       Batch batch(visit);
       const StepTimes times = write_held_steps(batch, level, id, index);
-      write_new_step(batch, level, id, *origin, step, *safe, times);
+      write_new_step(batch, level, id, *ChannelOrigin(channel), step, *safe, times);
       batch.write();
     }
     store.close(index);

@@ -30,16 +30,25 @@ struct PartView {
   std::string_view message;
 };
 
-/// Takes the first part off `parts`, if they hold a whole one.
-[[gnu::always_inline]] inline std::optional<PartView> take_part(std::string_view& parts) {
+/// Whether `parts`, which may be damaged or changing, start with a whole one.
+[[gnu::always_inline]] inline bool has_part(std::string_view parts) {
   Part part{};
-  if (parts.size() < sizeof part) return std::nullopt;
+  if (parts.size() < sizeof part) return false;
   std::memcpy(&part, parts.data(), sizeof part);
-  const std::string_view rest = parts.substr(sizeof part);
-  if (part.label_size > rest.size() || part.message_size > rest.size() - part.label_size) return {};
-  parts = rest.substr(part.label_size + part.message_size);
-  return PartView{part.time, part.thread, rest.substr(0, part.label_size),
-                  rest.substr(part.label_size, part.message_size)};
+  const std::size_t rest = parts.size() - sizeof part;
+  return part.label_size <= rest && part.message_size <= rest - part.label_size;
+}
+
+/// Takes that one off. Returning an optional instead would copy it through memory, and stall.
+[[gnu::always_inline]] inline PartView take_part(std::string_view& parts) {
+  Part part{};
+  std::memcpy(&part, parts.data(), sizeof part);
+  const char* label = parts.data() + sizeof part;
+  parts.remove_prefix(sizeof part + part.label_size + part.message_size);
+  return {{part.time.wall, part.time.monotonic},
+          part.thread,
+          {label, part.label_size},
+          {label + part.label_size, part.message_size}};
 }
 
 /// Appends the parts of one entry, which may be damaged or changing.

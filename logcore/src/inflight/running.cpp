@@ -114,28 +114,30 @@ std::optional<Running> last_scope_if_idle(const Board& board) {
 }
 
 std::optional<Running> running_event(std::string_view parts) {
-  const auto event = take_part(parts);
-  const auto label = event ? Label::checked(event->label) : std::nullopt;
-  if (!event || !label) return std::nullopt;
+  if (!has_part(parts)) return std::nullopt;
+  const PartView event = take_part(parts);
+  const auto label = Label::checked(event.label);
+  if (!label) return std::nullopt;
 
   InlineBuffer<1024> steps;
   steps.push_back('[');
   std::string_view last_step;
-  int thread = event->thread;
-  while (const auto step = take_part(parts)) {
-    const auto step_label = Label::checked(step->label);
+  int thread = event.thread;
+  while (has_part(parts)) {
+    const PartView step = take_part(parts);
+    const auto step_label = Label::checked(step.label);
     if (!step_label) break;
     if (steps.size() > 1) steps.push_back(',');
     append_object(steps, step_label->fields,
-                  {field("step", step_label->name), field("message", step->message),
-                   duration_field("at_us", elapsed(event->time.monotonic, step->time.monotonic))},
+                  {field("step", step_label->name), field("message", step.message),
+                   duration_field("at_us", elapsed(event.time.monotonic, step.time.monotonic))},
                   true);
     last_step = step_label->name;
-    thread = step->thread;
+    thread = step.thread;
   }
   steps.push_back(']');
   return make_running(
-      *label, thread, event->time.monotonic,
+      *label, thread, event.time.monotonic,
       {field("event", label->name), field("step", last_step), {"steps", json_value(steps.view())}});
 }
 

@@ -12,6 +12,7 @@ namespace logcore {
 
 // The gate starts open, so that a call which comes before ours gets as far as reading the settings.
 std::atomic<int> detail::lowest_threshold{0};
+std::array<std::atomic<int>, kComponentNames.size()> detail::component_thresholds{};
 std::atomic<std::uint32_t> detail::settings_serial{1};
 
 ReentrantMutex& Process::mutex() {
@@ -130,10 +131,9 @@ void Process::forget_unselected_events() {
     InlineBuffer<1024> parts;
     read_parts(events().table(), index, parts);
     std::string_view rest = parts.view();
-    const auto event = take_part(rest);
-    if (event && !settings_->filter.takes(Label::of(event->label).origin, Level::critical)) {
-      events().close(index);
-    }
+    if (!has_part(rest)) continue;
+    const Origin origin = Label::of(take_part(rest).label).origin;
+    if (!settings_->filter.takes(origin, Level::critical)) events().close(index);
   }
 }
 
@@ -141,6 +141,10 @@ void Process::publish() {
   may_block_ = !output_ || output_->may_block();
   if (++detail::settings_serial == 0) ++detail::settings_serial;
   detail::lowest_threshold = settings_->filter.lowest_threshold();
+  for (std::size_t index = 0; index < kComponentNames.size(); ++index) {
+    detail::component_thresholds[index] =
+        settings_->filter.lowest_threshold(static_cast<Component>(index));
+  }
 }
 
 void Process::refresh_settings(ThreadState& thread) const {

@@ -85,9 +85,13 @@ std::uint8_t Filter::threshold(const Origin& origin) const {
   return Verdict::kOff;
 }
 
-std::uint8_t Filter::lowest_threshold() const {
+std::uint8_t Filter::lowest_threshold(std::optional<Component> component) const {
   std::uint8_t lowest = Verdict::kOff;
-  for (const Rule& rule : rules_) lowest = std::min(lowest, rule.threshold);
+  for (const Rule& rule : rules_) {
+    if (component && rule.component && rule.component != component) continue;
+    lowest = std::min(lowest, rule.threshold);
+    if (component && rule.sub.empty()) break;  // it decides for all that are left
+  }
   return lowest;
 }
 

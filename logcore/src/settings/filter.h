@@ -21,7 +21,8 @@ class Filter {
   bool takes(const Origin& origin, Level level) const {
     return static_cast<int>(level) >= threshold(origin);
   }
-  std::uint8_t lowest_threshold() const;
+  /// No sub-component of `component`, or of any, has a lower one.
+  std::uint8_t lowest_threshold(std::optional<Component> component = {}) const;
 
  private:
   struct Rule {

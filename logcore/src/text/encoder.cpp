@@ -48,8 +48,14 @@ bool has_fields(const Record& record) {
   return !record.content.fields.empty() || !record.inherited.empty();
 }
 
-void append_fields(Buffer& out, const Record& record) {
-  append_object(out, record.inherited, record.content.fields, record.built_in, record.members);
+/// Of a record that has some.
+[[gnu::always_inline]] inline void append_fields(Buffer& out, const Record& record) {
+  const Span<Field> own = record.content.fields;
+  if (!record.inherited.empty()) {
+    return append_object(out, record.inherited, own, record.built_in, record.members);
+  }
+  out.push_back('{');
+  record.members(out, own);
 }
 
 [[gnu::always_inline]] inline void append_message_columns(Buffer& out, const Record& record) {

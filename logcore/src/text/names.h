@@ -10,8 +10,6 @@ namespace logcore {
 
 constexpr std::array<std::string_view, 6> kLevelNames{"TRACE", "DEBUG", "INFO",
                                                       "WARN",  "ERR",   "CRITICAL"};
-constexpr std::array<std::string_view, 5> kComponentNames{"OPS", "SYNGRAPH", "MEMORY", "RUNTIME",
-                                                          "APP"};
 
 constexpr std::string_view name_of(Level level) {
   return level == Level::disabled ? "DISABLED" : kLevelNames[static_cast<std::size_t>(level)];

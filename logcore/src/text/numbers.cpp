@@ -14,7 +14,11 @@ constexpr std::array<std::uint32_t, 10> kPowersOfTen{
 inline char* write_parts(char* to, bool negative, std::uint64_t whole, std::uint32_t fraction,
                          int precision) {
   if (negative) *to++ = '-';
-  to = write_number(to, whole);
+  if (whole < 10) {  // as most rates and short times are; fmt first counts the digits
+    *to++ = static_cast<char>('0' + whole);
+  } else {
+    to = write_number(to, whole);
+  }
   if (precision == 0) return to;
   *to++ = '.';
   write_digits(to, fraction, precision);

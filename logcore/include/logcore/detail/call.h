@@ -27,6 +27,27 @@ struct Site {
   FormatPlan plan;
 };
 
+/// The component whose name is spelled out in `source`, a macro's argument as it was written.
+constexpr Component component_quoted(std::string_view source) noexcept {
+  if (source.size() < 2 || source.front() != '"') return Component::other;
+  std::size_t index = 0;
+  while (index < kComponentNames.size() &&
+         kComponentNames[index] != source.substr(1, source.size() - 2))
+    ++index;
+  return static_cast<Component>(index);
+}
+
+/// As any_enabled, and as cheap, but for one component if it is known.
+template <Component Known>
+[[gnu::always_inline]] inline bool may_be_enabled(Level level) noexcept {
+  if constexpr (Known == Component::other) {
+    return any_enabled(level);
+  } else {
+    const auto& threshold = component_thresholds[static_cast<std::size_t>(Known)];
+    return static_cast<int>(level) >= threshold.load(std::memory_order_relaxed);
+  }
+}
+
 /// Call inside `catch (...)`: writes an ERR record about the exception in place of the lost one.
 LOGCORE_API void report_failed_call(Text file, int line);
 

@@ -24,6 +24,9 @@
 #define LOGCORE_IS_LITERAL(text) \
   (#text[0] == '"' && ::std::is_array_v<::std::remove_reference_t<decltype(text)>>)
 
+#define LOGCORE_MAY_BE_ENABLED(level, component) \
+  ::logcore::detail::may_be_enabled<::logcore::detail::component_quoted(#component)>(level)
+
 #ifdef __cpp_exceptions
 #define LOGCORE_GUARDED(...)                                   \
   try {                                                        \
@@ -38,7 +41,8 @@
 // Runs the statement, with logcore_site and logcore_channel in scope, if `level` is selected.
 #define LOGCORE_IF_ENABLED(level, component, sub, ...)                                          \
   do {                                                                                          \
-    if (LOGCORE_COMPILED(level) && __builtin_expect(::logcore::any_enabled(level), 0)) {        \
+    if (LOGCORE_COMPILED(level) &&                                                              \
+        __builtin_expect(LOGCORE_MAY_BE_ENABLED(level, component), 0)) {                        \
       static ::logcore::detail::Site logcore_site;                                              \
       LOGCORE_GUARDED(const auto& logcore_component = component; const auto& logcore_sub = sub; \
                       const ::logcore::Channel logcore_channel =                                \
