@@ -120,17 +120,15 @@ ssize_t write(int file, const void* bytes, size_t size) {
 ssize_t pread(int file, void* bytes, size_t size, off_t offset) {
   return fails("pread", path_of(file)) ? -1 : REAL(pread)(file, bytes, size, offset);
 }
-int fstat(int file, struct stat* status) {
-  return fails("fstat", path_of(file)) ? -1 : REAL(fstat)(file, status);
-}
 int flock(int file, int operation) {
   return fails("flock", path_of(file)) ? -1 : REAL(flock)(file, operation);
 }
 int ftruncate(int file, off_t size) {
   return fails("ftruncate", path_of(file)) ? -1 : REAL(ftruncate)(file, size);
 }
-int stat(const char* path, struct stat* status) {
-  return fails("stat", path) ? -1 : REAL(stat)(path, status);
+int statx(int start, const char* path, int flags, unsigned wanted, struct statx* status) {
+  const bool failed = *path == '\0' ? fails("fstat", path_of(start)) : fails("stat", path);
+  return failed ? -1 : REAL(statx)(start, path, flags, wanted, status);
 }
 int lstat(const char* path, struct stat* status) {
   return fails("lstat", path) ? -1 : REAL(lstat)(path, status);

@@ -62,9 +62,9 @@ void move_aside(const std::string& path, const std::string& new_path) {
 
 Descriptor open_journal(const std::string& path, int flags) {
   Descriptor file = Descriptor::open(path, flags | O_NOFOLLOW | O_NONBLOCK, S_IRUSR | S_IWUSR);
-  struct stat status{};
-  if (!file.intact(status)) return {};
-  if (S_ISREG(status.st_mode) && status.st_uid == ::geteuid() && status.st_nlink <= 1) return file;
+  const auto status = file.status();
+  if (!status) return {};
+  if (S_ISREG(status->mode) && status->owner == ::geteuid() && status->links <= 1) return file;
   errno = EPERM;
   return {};
 }

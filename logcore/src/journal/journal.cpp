@@ -51,9 +51,9 @@ Journal::Journal() : memory_(Mapping::anonymous(kHeaderSize)) { initialise_mutex
 
 Journal::Journal(Descriptor file, std::string path, Access access)
     : file_(std::move(file)), path_(std::move(path)), access_(access) {
-  struct stat status{};
-  if (!file_.intact(status)) throw_errno("cannot open the journal");
-  if (static_cast<std::uint64_t>(status.st_size) < board_offset(0)) {
+  const auto status = file_.status();
+  if (!status) throw_errno("cannot open the journal");
+  if (status->size < board_offset(0)) {
     // A journal that was cut short reads as zeros from there on, which recovery skips.
     if (access == Access::copy || !allocate(file_, 0, board_offset(0))) {
       throw_errno("cannot make room for the journal");
@@ -102,11 +102,8 @@ bool Journal::allocate_board(int slot) const {
 }
 
 Mapping Journal::map_board(int slot) const {
-  struct stat status{};
-  if (!file_.intact(status) ||
-      static_cast<std::uint64_t>(status.st_size) < board_offset(slot + 1)) {
-    return {};
-  }
+  const auto status = file_.status();
+  if (!status || status->size < board_offset(slot + 1)) return {};
   return Mapping::of_file(file_.number(), board_offset(slot), kBoardSize, access_);
 }
 

@@ -27,23 +27,25 @@ Descriptor open_log(const std::string& path) {
 bool LogFile::acquire() {
   // Whoever had the lock before us may have moved the file, any number of times.
   constexpr int kMostMoves = 100;
-  struct stat status{};
+  std::optional<FileStatus> status;
   if (!file_.intact()) file_ = open_log(path_);
   for (int moves = 0; file_ && moves < kMostMoves; ++moves) {
     lock();
-    if (::stat(path_.c_str(), &status) == 0 && FileId::of(status) == file_.id()) break;
+    status = FileStatus::at(path_);
+    if (status && status->id == file_.id()) break;
     Descriptor successor = open_log(path_);
     if (!successor || successor.id() == file_.id()) {
       // A file that was moved aside is better than none, unless it was deleted or a later one has
       // been written since.
       const bool is_latest = successor || file_.id() == header_.known_file;
-      if (!is_latest || !file_.intact(status) || status.st_nlink == 0) close();
+      status = file_.status();
+      if (!is_latest || !status || status->links == 0) close();
       break;
     }
     release();
     file_ = std::move(successor);
   }
-  size_ = static_cast<std::uint64_t>(status.st_size);
+  size_ = status ? status->size : 0;
   acquired_ = static_cast<bool>(file_);
   return acquired_;
 }

@@ -12,19 +12,14 @@
 
 namespace logcore {
 
-bool FileId::is_at(const std::string& path) const {
-  struct stat status{};
-  return ::stat(path.c_str(), &status) == 0 && of(status) == *this;
-}
-
 Descriptor::Descriptor(int number) {
   if (number >= 0 && number <= STDERR_FILENO) {  // the host's printf must not land in our file
     const int low = std::exchange(number, ::fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
     ::close(low);
   }
   if (number < 0) return;
-  struct stat status{};
-  if (::fstat(number, &status) != 0) {
+  const auto status = FileStatus::of(number);
+  if (!status) {
     const int error = errno;
     ::close(number);
     errno = error;
@@ -39,7 +34,7 @@ Descriptor::Descriptor(int number) {
   }
   mark_ = ::fcntl(number, F_GETSIG);
   number_ = number;
-  id_ = FileId::of(status);
+  id_ = status->id;
 }
 
 Descriptor Descriptor::open(const std::string& path, int flags, mode_t mode) {
@@ -54,14 +49,10 @@ Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
   return *this;
 }
 
-bool Descriptor::intact() const {
-  struct stat status{};
-  return intact(status);
-}
-
-bool Descriptor::intact(struct stat& status) const {
-  return number_ >= 0 && ::fcntl(number_, F_GETSIG) == mark_ && ::fstat(number_, &status) == 0 &&
-         FileId::of(status) == id_;
+std::optional<FileStatus> Descriptor::status() const {
+  if (number_ < 0 || ::fcntl(number_, F_GETSIG) != mark_) return std::nullopt;
+  const auto found = FileStatus::of(number_);
+  return found && found->id == id_ ? found : std::nullopt;
 }
 
 bool Descriptor::move_high() {

@@ -1,22 +1,11 @@
 // File descriptors in a process that may close them, or reuse their numbers, at any time.
 #pragma once
 
-#include <sys/stat.h>
-
-#include <cstdint>
-#include <string>
 #include <string_view>
 
+#include "os/file_status.h"
+
 namespace logcore {
-
-struct FileId {
-  std::uint64_t device = 0;
-  std::uint64_t inode = 0;
-
-  static FileId of(const struct stat& status) { return {status.st_dev, status.st_ino}; }
-  bool is_at(const std::string& path) const;
-  bool operator==(const FileId&) const = default;
-};
 
 class Descriptor {
  public:
@@ -33,9 +22,9 @@ class Descriptor {
   explicit operator bool() const { return number_ >= 0; }
   int number() const { return number_; }
   const FileId& id() const { return id_; }
-  /// Whether the number still means what we opened.
-  bool intact() const;
-  bool intact(struct stat& status) const;
+  /// Empty if the number no longer means what we opened.
+  std::optional<FileStatus> status() const;
+  bool intact() const { return status().has_value(); }
   /// Takes a number that a host which closes its descriptors would be slow to use again. Call it
   /// only if this is intact.
   bool move_high();

@@ -101,10 +101,9 @@ bool Membership::claim(int slot) {
 }
 
 bool Membership::intact() const {
-  struct stat status{};
-  const bool in_memory = journal_.is_in_memory();
-  return !journal_.has_file() ||
-         (journal_.file().intact() && locks_.intact(status) && (in_memory || status.st_nlink > 0));
+  if (!journal_.has_file()) return true;
+  const auto status = locks_.status();
+  return journal_.file().intact() && status && (journal_.is_in_memory() || status->links > 0);
 }
 
 void Membership::leave() {
