@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from harness import row
+from harness import paired_ratio, row
 from transformers import AutoModel
 
 import pylog
@@ -47,11 +47,6 @@ def share_in_partitions(work: Work, calls: int, log: Path) -> float:
     return float(sum(r["fields"]["dur_us"] for r in inside) / records[last]["fields"]["dur_us"])
 
 
-def ratios(times: list[float], others: list[float]) -> str:
-    low, middle, high = statistics.quantiles(a / b for a, b in zip(times, others, strict=True))
-    return f"{middle:.3f} (quartiles {low:.3f} to {high:.3f})"
-
-
 def compare(name: str, model: Work, calls: int, rounds: int, folder: Path) -> None:
     compiled = torch.compile(model, backend="pylog")
     start = time.perf_counter()
@@ -59,29 +54,33 @@ def compare(name: str, model: Work, calls: int, rounds: int, folder: Path) -> No
     first_call = time.perf_counter() - start
     runs = {
         "eager": lambda: seconds_per_call(model, calls),
+        "beside eager": lambda: seconds_per_call(compiled, calls),
         "off": lambda: seconds_per_call(compiled, calls),
         "INFO": lambda: seconds_per_call(compiled, calls, "INFO"),
     }
     times: dict[str, list[float]] = {key: [] for key in runs}
     # They take turns, in both orders, so that a drift in the machine's speed reaches all alike.
     for turn in range(rounds):
-        for key in ("eager", "off", "INFO") if turn % 2 else ("eager", "INFO", "off"):
+        for key in ("off", "INFO") if turn % 2 else ("INFO", "off"):
             times[key].append(runs[key]())
-    share = share_in_partitions(compiled, calls * 4, folder / f"share{calls}.log")
+    for _ in range(rounds // 10):
+        for key in "eager", "beside eager":
+            times[key].append(runs[key]())
+    share = share_in_partitions(compiled, calls * 20, folder / f"share{calls}.log")
 
     print(f"\n{name}")
     row("first call", f"{first_call:.1f} s")
     row("largest difference from eager", f"{(result - model()).abs().max():.1e}", "at most 1e-3")
     row("eager PyTorch", f"{statistics.median(times['eager']) * 1e3:.2f} ms")
-    row("the backend", f"{statistics.median(times['off']) * 1e3:.2f} ms")
-    row("the backend over eager", ratios(times["off"], times["eager"]))
-    row("at INFO over logging off", ratios(times["INFO"], times["off"]), "under 1.02")
+    row("the backend", f"{statistics.median(times['beside eager']) * 1e3:.2f} ms")
+    row("the backend over eager", paired_ratio(times["beside eager"], times["eager"]))
+    row("at INFO over logging off", paired_ratio(times["INFO"], times["off"]), "under 1.02")
     row("time in oneDNN partitions", f"{share:.1%}", "over 90%")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=60)
+    parser.add_argument("--rounds", type=int, default=400)
     rounds = parser.parse_args().rounds
     torch.manual_seed(0)
     resnet, image = compile_resnet18.pretrained(), torch.randn(1, 3, 224, 224)
@@ -94,7 +93,7 @@ def main() -> None:
         torch.inference_mode(),
     ):
         compare("ResNet-18, one image", lambda: resnet(image), 8, rounds, Path(folder))
-        compare("BERT-base, 128 tokens", lambda: bert(tokens)[0], 2, rounds, Path(folder))
+        compare("BERT-base, 128 tokens", lambda: bert(tokens)[0], 2, rounds // 4, Path(folder))
 
 
 if __name__ == "__main__":

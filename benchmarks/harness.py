@@ -1,6 +1,7 @@
 """What the benchmarks share: clean environments, interleaved rounds, and a table."""
 
 import contextlib
+import math
 import os
 import shlex
 import statistics
@@ -49,6 +50,13 @@ def medians(runs: Mapping[str, Callable[[], float]], rounds: int = ROUNDS) -> di
 
     columns = column_medians({name: listed(run) for name, run in runs.items()}, rounds)
     return {name: figures[0] for name, figures in columns.items()}
+
+
+def paired_ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:
+    """Of figures that were taken in turns: the median ratio, and its 95% confidence interval."""
+    ratios = sorted(a / b for a, b in zip(ours, theirs, strict=True))
+    outside = max(0, int(len(ratios) / 2 - math.sqrt(len(ratios))))  # two standard errors, in ranks
+    return f"{statistics.median(ratios):.3f}x ({ratios[outside]:.3f} to {ratios[-1 - outside]:.3f})"
 
 
 def take_lines(folder: Path, expected: int) -> None:

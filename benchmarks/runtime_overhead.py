@@ -6,12 +6,12 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
-from harness import build, medians, output_of, row
+from harness import build, medians, output_of, paired_ratio, row
 from torch.nn import functional
 
 import pylog
@@ -20,15 +20,10 @@ from pylog import xpu
 sys.path.insert(0, str(Path(__file__).parents[1] / "samples"))
 import resnet18
 
-LEVELS = ("DISABLED", "WARN", "INFO", "DEBUG", "TRACE")
-ROUNDS = 101
-
 
 def ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:
-    """Of times in microseconds that were taken in turns: the median, and the quartiles."""
-    low, middle, high = statistics.quantiles(a / b for a, b in zip(ours, theirs, strict=True))
     times = f"{statistics.median(ours):.1f} / {statistics.median(theirs):.1f} us"
-    return f"{middle:.3f}x ({low:.3f} to {high:.3f})  {times}"
+    return f"{paired_ratio(ours, theirs)}  {times}"
 
 
 def compare_with_direct_calls(folder: Path) -> None:
@@ -50,19 +45,19 @@ def microseconds_a_call(work: Callable[[], object], calls: int) -> float:
 
 
 def compare_levels(
-    name: str, work: Callable[[], object], calls: int, info_target: str = ""
+    work: Callable[[], object], targets: Mapping[str, str], calls: int, rounds: int
 ) -> None:
-    print(f"\n{name}, logging to a file, against logging off")
+    levels = ["DISABLED", *targets]
     microseconds_a_call(work, calls)  # builds the primitives and fills the cache
-    times: dict[str, list[float]] = {level: [] for level in LEVELS}
+    times: dict[str, list[float]] = {level: [] for level in levels}
     # The levels take turns, so that a drift in the machine's speed reaches them all alike.
-    for seed in range(ROUNDS):
-        for level in random.Random(seed).sample(LEVELS, len(LEVELS)):
+    for seed in range(rounds):
+        for level in random.Random(seed).sample(levels, len(levels)):
             with pylog.configure(level=level):
                 microseconds_a_call(work, 1)  # starts the writer
                 times[level].append(microseconds_a_call(work, calls))
-    for level in LEVELS[1:]:
-        row(level, ratio(times[level], times["DISABLED"]), info_target if level == "INFO" else "")
+    for level, target in targets.items():
+        row(level, ratio(times[level], times["DISABLED"]), target)
 
 
 def eager_resnet18(weights: dict[str, torch.Tensor], x: torch.Tensor) -> torch.Tensor:
@@ -115,15 +110,21 @@ def main() -> None:
     def classify() -> resnet18.Array:
         return model(xpu.from_numpy(image)).numpy()
 
-    print(f"On {xpu.get_device_name().strip()}; medians and quartiles of rounds taken in turns")
+    print(
+        f"On {xpu.get_device_name().strip()}; medians of rounds taken in turns, with 95% intervals"
+    )
     with (
         tempfile.TemporaryDirectory() as folder,
         pylog.configure(level="DISABLED", output=f"{folder}/ipex.log"),
     ):
         compare_with_direct_calls(Path(folder))
         compare_with_pytorch(classify)
-        compare_levels("ResNet-18, one image", classify, calls=6, info_target="under 1.02x")
-        compare_levels("relu of 4 elements", lambda: xpu.relu(tiny), calls=300)
+        print("\nResNet-18, one image, logging to a file, against logging off")
+        # Single rounds differ by more than the target, so it takes many to tell.
+        compare_levels(classify, {"WARN": "", "INFO": "under 1.02x"}, calls=6, rounds=601)
+        compare_levels(classify, {"DEBUG": "", "TRACE": ""}, calls=6, rounds=41)
+        print("\nrelu of 4 elements, likewise")
+        compare_levels(lambda: xpu.relu(tiny), {"INFO": "", "DEBUG": ""}, calls=300, rounds=101)
 
 
 if __name__ == "__main__":

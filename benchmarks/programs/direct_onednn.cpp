@@ -64,12 +64,13 @@ double microseconds_a_call(const Work& work, const Work& wait, int calls_a_wait)
   return elapsed.count() / calls;
 }
 
-void compare(const std::string& name, const Work& ours, Direct& direct, const Work& theirs) {
+void compare(const std::string& name, const Work& ours, const Work& wait_for_ours, Direct& direct,
+             const Work& theirs) {
   constexpr int kRounds = 51;
   for (const int calls_a_wait : {1, 32}) {
     std::cout << name << ", " << calls_a_wait << " a wait";
     for (int round = 0; round < kRounds; ++round) {
-      std::cout << '\t' << microseconds_a_call(ours, xpurt::synchronize, calls_a_wait) << '\t'
+      std::cout << '\t' << microseconds_a_call(ours, wait_for_ours, calls_a_wait) << '\t'
                 << microseconds_a_call(theirs, [&] { direct.wait(); }, calls_a_wait);
     }
     std::cout << '\n';
@@ -88,12 +89,21 @@ int main() try {
   Direct direct;
   for (const xpurt::Tensor& x : {tiny, square}) {
     compare(
-        "relu " + xpurt::describe(x.shape()), [&] { xpurt::relu(x); }, direct,
+        "relu " + xpurt::describe(x.shape()), [&] { xpurt::relu(x); }, xpurt::synchronize, direct,
         direct.relu(x.shape()));
   }
   compare(
-      "matmul " + xpurt::describe(square.shape()), [&] { xpurt::matmul(square, square); }, direct,
-      direct.matmul(square.shape()));
+      "matmul " + xpurt::describe(square.shape()), [&] { xpurt::matmul(square, square); },
+      xpurt::synchronize, direct, direct.matmul(square.shape()));
+  // A control. SYCL's thread falls asleep if the next tiny launch comes even this much later.
+  const Work relu = direct.relu(tiny.shape());
+  const auto delayed = [&] {
+    relu();
+    const auto end = std::chrono::steady_clock::now() + std::chrono::nanoseconds(200);
+    while (std::chrono::steady_clock::now() < end) {
+    }
+  };
+  compare("direct tiny relu + 0.2 us", delayed, [&] { direct.wait(); }, direct, relu);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

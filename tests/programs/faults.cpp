@@ -117,6 +117,10 @@ ssize_t write(int file, const void* bytes, size_t size) {
   return -1;
 }
 
+// The log is opened for appending, so the offset changes nothing.
+ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
+  return is_log(path_of(file)) ? write(file, bytes, size) : REAL(pwrite)(file, bytes, size, offset);
+}
 ssize_t pread(int file, void* bytes, size_t size, off_t offset) {
   return fails("pread", path_of(file)) ? -1 : REAL(pread)(file, bytes, size, offset);
 }

@@ -1,4 +1,4 @@
-// Locking and checking the file take four times as long as writing a line to it. So while records
+// Locking and checking the file take longer than writing a line to it. So while records
 // come too fast for the program to have touched the file in between, sync mode does those less
 // often.
 #pragma once

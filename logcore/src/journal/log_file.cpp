@@ -82,7 +82,9 @@ void LogFile::close() {
 }
 
 std::size_t LogFile::append(std::string_view bytes) {
-  const std::size_t written = write_all(file_.number(), bytes);
+  // Only a resumed file is sure to be on a file system that takes an offset.
+  const auto offset = resumed_ ? std::optional(static_cast<off_t>(size_)) : std::nullopt;
+  const std::size_t written = write_all(file_.number(), bytes, offset);
   size_ += written;
   return written;
 }

@@ -70,10 +70,13 @@ void Descriptor::close() {
   errno = error;
 }
 
-std::size_t write_all(int descriptor, std::string_view bytes) {
+std::size_t write_all(int descriptor, std::string_view bytes, std::optional<off_t> offset) {
   std::size_t done = 0;
   while (done < bytes.size()) {
-    const ssize_t count = ::write(descriptor, bytes.data() + done, bytes.size() - done);
+    const std::string_view rest = bytes.substr(done);
+    const ssize_t count =
+        offset ? ::pwrite(descriptor, rest.data(), rest.size(), *offset + static_cast<off_t>(done))
+               : ::write(descriptor, rest.data(), rest.size());
     if (count > 0) {
       done += static_cast<std::size_t>(count);
     } else if (count < 0 && errno == EAGAIN) {  // someone made our stderr non-blocking

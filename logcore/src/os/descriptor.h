@@ -38,7 +38,9 @@ class Descriptor {
 };
 
 /// Returns how much was written; errno says why that is not all. Call it inside a Discreet.
-std::size_t write_all(int descriptor, std::string_view bytes);
+/// Naming the `offset` spares the kernel a lock on the file's position. Linux appends all the same
+/// to a file that was opened for it.
+std::size_t write_all(int descriptor, std::string_view bytes, std::optional<off_t> offset = {});
 
 /// Reads up to `size` bytes, fewer at the end of the file. False on an error.
 bool read_at(int descriptor, std::uint64_t offset, std::size_t size, std::string& bytes);
