@@ -25,7 +25,10 @@ Work = Callable[[], Any]
 
 def seconds_per_call(work: Work, calls: int, level: str = "DISABLED") -> float:
     with pylog.configure(level=level):
-        work()  # The other library's threads stop spinning meanwhile.
+        # Meanwhile the other library's threads stop spinning, and ours find a core each again
+        # after the writer's start.
+        for _ in range(calls):
+            work()
         start = time.perf_counter()
         for _ in range(calls):
             work()
@@ -66,7 +69,7 @@ def compare(name: str, model: Work, calls: int, rounds: int, folder: Path) -> No
     for _ in range(rounds // 10):
         for key in "eager", "beside eager":
             times[key].append(runs[key]())
-    share = share_in_partitions(compiled, calls * 20, folder / f"share{calls}.log")
+    share = share_in_partitions(compiled, calls * 10, folder / f"share{calls}.log")
 
     print(f"\n{name}")
     row("first call", f"{first_call:.1f} s")
@@ -80,7 +83,7 @@ def compare(name: str, model: Work, calls: int, rounds: int, folder: Path) -> No
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=400)
+    parser.add_argument("--rounds", type=int, default=200)
     rounds = parser.parse_args().rounds
     torch.manual_seed(0)
     resnet, image = compile_resnet18.pretrained(), torch.randn(1, 3, 224, 224)
@@ -92,8 +95,8 @@ def main() -> None:
         pylog.configure(output=f"{folder}/ipex.log"),
         torch.inference_mode(),
     ):
-        compare("ResNet-18, one image", lambda: resnet(image), 8, rounds, Path(folder))
-        compare("BERT-base, 128 tokens", lambda: bert(tokens)[0], 2, rounds // 4, Path(folder))
+        compare("ResNet-18, one image", lambda: resnet(image), 16, rounds, Path(folder))
+        compare("BERT-base, 128 tokens", lambda: bert(tokens)[0], 2, rounds // 2, Path(folder))
 
 
 if __name__ == "__main__":

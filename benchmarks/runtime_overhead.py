@@ -54,7 +54,7 @@ def compare_levels(
     for seed in range(rounds):
         for level in random.Random(seed).sample(levels, len(levels)):
             with pylog.configure(level=level):
-                microseconds_a_call(work, 1)  # starts the writer
+                microseconds_a_call(work, calls // 2)  # starts the writer; the threads settle
                 times[level].append(microseconds_a_call(work, calls))
     for level, target in targets.items():
         row(level, ratio(times[level], times["DISABLED"]), target)
@@ -121,8 +121,8 @@ def main() -> None:
         compare_with_pytorch(classify)
         print("\nResNet-18, one image, logging to a file, against logging off")
         # Single rounds differ by more than the target, so it takes many to tell.
-        compare_levels(classify, {"WARN": "", "INFO": "under 1.02x"}, calls=6, rounds=601)
-        compare_levels(classify, {"DEBUG": "", "TRACE": ""}, calls=6, rounds=41)
+        compare_levels(classify, {"WARN": "", "INFO": "under 1.02x"}, calls=16, rounds=201)
+        compare_levels(classify, {"DEBUG": "", "TRACE": ""}, calls=16, rounds=15)
         print("\nrelu of 4 elements, likewise")
         compare_levels(lambda: xpu.relu(tiny), {"INFO": "", "DEBUG": ""}, calls=300, rounds=101)
 

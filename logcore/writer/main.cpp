@@ -1,5 +1,6 @@
 // logcore-writer LOG JOURNAL CONSOLE: drains one journal and watches its producers. The library
 // starts it; see output/writer_launch.h.
+#include <sched.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -14,9 +15,6 @@
 namespace logcore {
 namespace {
 
-/// How long a record may wait while more are coming: half the 50 ms that are promised. Each waking
-/// takes 0.1 ms from a program that uses every core.
-constexpr Nanos kNap = 25 * kMillisecond;
 /// How often an idle writer looks for stalls.
 constexpr Nanos kTick = 200 * kMillisecond;
 
@@ -28,6 +26,10 @@ void leave_the_host() {
   sigset_t none{};
   sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
+  // Waking then takes no core from the host in mid-work: we run when one of its threads pauses, or
+  // at the end of its time slice.
+  const sched_param no_priority{};
+  if (::sched_getscheduler(0) == SCHED_OTHER) ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
   ::closefrom(kWriterJournalDescriptor + 1);
   if (::chdir("/") != 0) throw_errno("cannot leave the host's directory");
 }
@@ -66,7 +68,7 @@ void serve(const Journal& journal, const std::string& log_path, const std::strin
     // Say so one nap before sleeping: a producer that missed the flag has committed by then.
     const bool sleep = !busy && header.writer_asleep.exchange(1) != 0;
     if (busy) header.writer_asleep = 0;
-    header.doorbell.wait(rings, sleep ? next_tick - now.monotonic : kNap);
+    header.doorbell.wait(rings, sleep ? next_tick - now.monotonic : kWriterNap);
   }
 }
 

@@ -30,7 +30,7 @@ Operator::Operator(Library library, const char* name, Inputs inputs, Kind kind)
       inputs_(inputs) {
   const logcore::Channel channel = ops_channel(library);
   if (!channel.watched()) return;
-  label_.inputs = describe_inputs();
+  name_inputs(label_.inputs);
   wants_device_times_ = channel.enabled(logcore::Level::debug);
   logged::begin(scope_, channel, kind == Kind::inner ? logcore::Level::debug : logcore::Level::info,
                 label_, kind == Kind::blocking ? "completion" : "launch");
@@ -40,12 +40,16 @@ Operator::Operator(Library library, const char* name, Inputs inputs, Kind kind)
   }
 }
 
-logged::InputNames Operator::describe_inputs() const {
-  logged::InputNames described;
+void Operator::name_inputs(logged::InputNames& names) const {
   for (const auto& [shape, dtype] : inputs_) {
-    if (shape != nullptr) described.add(*shape, dtype);
+    if (shape != nullptr) names.add(*shape, dtype);
   }
-  return described;
+}
+
+logged::InputNames Operator::describe_inputs() const {
+  logged::InputNames names;
+  name_inputs(names);
+  return names;
 }
 
 void Operator::require_float32() const {
@@ -58,7 +62,8 @@ void Operator::require_float32() const {
 
 void Operator::rethrow(const std::exception& error) {
   note({field("reason", error.what())});
-  const std::string message = label_.name + '(' + describe_inputs().text() + "): " + error.what();
+  const std::string message =
+      label_.name + '(' + std::string(describe_inputs().text()) + "): " + error.what();
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) throw OutOfMemory(message);
   if (dynamic_cast<const DTypeError*>(&error) != nullptr) throw DTypeError(message);
   if (dynamic_cast<const std::invalid_argument*>(&error) != nullptr) {

@@ -65,6 +65,7 @@ class Operator {
 
  private:
   Operator(Library library, const char* name, Inputs inputs, Kind kind);
+  void name_inputs(logged::InputNames& names) const;
   [[noreturn]] void rethrow(const std::exception& error);
 
   Library library_;

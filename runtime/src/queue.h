@@ -19,6 +19,7 @@
 
 #include <deque>
 #include <functional>
+#include <memory_resource>
 #include <mutex>
 #include <oneapi/dnnl/dnnl_sycl.hpp>
 
@@ -106,7 +107,8 @@ class Queue {
   std::array<Lane, 2> lanes_;
   std::atomic<bool> profiled_{false};  // the lane of the Submit that is running
   std::mutex mutex_;                   // for in_flight_; no other lock of ours is taken under it
-  std::deque<InFlight> in_flight_;
+  std::pmr::unsynchronized_pool_resource pool_;  // or each launch would allocate
+  std::pmr::deque<InFlight> in_flight_{&pool_};
   std::atomic<std::uint64_t> last_{0};
   std::atomic<std::uint64_t> retired_{0};  // every launch up to this number is finished
 };

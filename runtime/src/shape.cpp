@@ -53,7 +53,7 @@ Shape fold_around(const Shape& shape, std::size_t axis) {
 std::string describe(const Shape& shape, const char* dtype) {
   logged::InputNames names;
   names.add(shape, dtype);
-  return names.text();
+  return std::string(names.text());
 }
 
 }  // namespace xpurt

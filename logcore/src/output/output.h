@@ -58,7 +58,7 @@ class Output {
 
  protected:
   /// No longer than the writer's nap, so that a producer checks whenever it has to wake the writer.
-  static constexpr Nanos kCheckInterval = 10 * kMillisecond;
+  static constexpr Nanos kCheckInterval = kWriterNap;
 
   explicit Output(Membership membership) : membership_(std::move(membership)) {}
   Membership& membership() { return membership_; }

@@ -5,6 +5,10 @@
 
 namespace logcore {
 
+/// How long a record may wait while more are coming: half the 50 ms that are promised. Each waking
+/// takes 0.1 ms from a program that uses every core.
+constexpr Nanos kWriterNap = 25 * kMillisecond;
+
 /// The writer finds the journal here, with kWriterLock held.
 constexpr int kWriterJournalDescriptor = 3;
 

@@ -12,48 +12,50 @@
 
 namespace xpurt::logged {
 
-/// Inputs as the log names them: `f32[1,3,224,224]`. They share one string, since a launch is too
-/// short for an allocation each.
+/// Inputs as the log names them: `f32[1,3,224,224]`. A usual operator's need no allocation, which
+/// would cost more than the rest of its record.
 class InputNames {
  public:
+  InputNames() = default;
+  InputNames(const InputNames& other) { text_.append(other.text()); }
+  InputNames& operator=(const InputNames&) = delete;
+
   void add(const std::vector<std::int64_t>& shape, std::string_view dtype) {
     constexpr std::size_t kLongestNumber = 20;
-    constexpr std::size_t kUsualSize = 96;
-    logcore::detail::InlineBuffer<kUsualSize> name;
-    if (!text_.empty()) name.append(kSeparator);
-    name.append(dtype);
-    name.push_back('[');
+    if (text_.size() > 0) text_.append(kSeparator);
+    text_.append(dtype);
+    text_.push_back('[');
     for (const std::int64_t& extent : shape) {
-      if (&extent != shape.data()) name.push_back(',');
-      char* to = name.room(kLongestNumber);
-      name.advance_to(std::to_chars(to, to + kLongestNumber, extent).ptr);
+      if (&extent != shape.data()) text_.push_back(',');
+      char* to = text_.room(kLongestNumber);
+      text_.advance_to(std::to_chars(to, to + kLongestNumber, extent).ptr);
     }
-    name.push_back(']');
-    if (text_.empty()) text_.reserve(kUsualSize);
-    text_ += name.view();
+    text_.push_back(']');
   }
 
   /// With commas between them.
-  const std::string& text() const noexcept { return text_; }
+  std::string_view text() const noexcept { return text_.view(); }
 
   /// A list, which borrows this object.
   logcore::Value value() const noexcept {
     logcore::Value list;
     list.kind = logcore::Value::Kind::list;
-    list.list = {&text_, [](const void* text, logcore::detail::Buffer& out) {
-                   for (std::string_view rest = *static_cast<const std::string*>(text);
-                        !rest.empty();) {
-                     const std::string_view name = rest.substr(0, rest.find(']') + 1);
-                     logcore::detail::append_list_item(out, logcore::to_value(name));
-                     rest.remove_prefix(std::min(rest.size(), name.size() + kSeparator.size()));
-                   }
-                 }};
+    list.list = {this, append_items};
     return list;
   }
 
  private:
   static constexpr std::string_view kSeparator = ", ";
-  std::string text_;
+
+  static void append_items(const void* self, logcore::detail::Buffer& out) {
+    for (std::string_view rest = static_cast<const InputNames*>(self)->text(); !rest.empty();) {
+      const std::string_view name = rest.substr(0, rest.find(']') + 1);
+      logcore::detail::append_list_item(out, logcore::to_value(name));
+      rest.remove_prefix(std::min(rest.size(), name.size() + kSeparator.size()));
+    }
+  }
+
+  logcore::detail::InlineBuffer<96> text_;
 };
 
 /// Names a launch, also after the call that made it has returned.

@@ -25,13 +25,13 @@ struct Launch {
 
   /// Calls `submit`, which returns the work's event.
   template <class Submit>
-  static Launch of(const Submit& submit, Label label, bool profiled) {
+  static Launch of(const Submit& submit, const Label& label, bool profiled) {
     using Clock = std::chrono::steady_clock;
     const bool timed = logcore::any_enabled(logcore::Level::debug);  // or nobody reads it
     const auto start = timed ? Clock::now() : Clock::time_point();
     sycl::event event = submit();
     const auto submit_time = timed ? Clock::now() - start : Clock::duration();
-    return {next_launch_number(), std::move(label), std::move(event), submit_time, profiled};
+    return {next_launch_number(), label, std::move(event), submit_time, profiled};
   }
 
   /// Writes the `kernel` record. Only for finished work: SYCL would wait for any other.

@@ -76,7 +76,7 @@ template <class Describe, class Submit>
 sycl::event run(const logcore::Channel& channel, const sycl::queue& queue, const Describe& describe,
                 logcore::Span<logcore::Field> fields, Submit& submit) {
   std::optional<Label> label;
-  if (channel.watched()) without_throwing([&] { label = describe(); });
+  if (channel.watched()) without_throwing([&] { label.emplace(describe()); });
   if (!label) return submit();
   without_throwing([] { Unreported::get().report_finished(false); });
 
@@ -84,8 +84,7 @@ sycl::event run(const logcore::Channel& channel, const sycl::queue& queue, const
   begin(scope, channel, logcore::Level::info, *label, "launch");
   scope.add(fields);
   const bool profiled = queue.has_property<sycl::property::queue::enable_profiling>();
-  const Launch launch =
-      Launch::of([&] { return noting_errors(scope, submit); }, std::move(*label), profiled);
+  const Launch launch = Launch::of([&] { return noting_errors(scope, submit); }, *label, profiled);
   scope.add({logcore::field("launch", launch.number)});
   if (channel.enabled(logcore::Level::debug)) {
     without_throwing([&] { Unreported::get().add(launch); });
