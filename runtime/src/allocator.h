@@ -10,6 +10,9 @@
 
 namespace xpurt {
 
+/// OpenCL aligns each allocation for its largest type.
+inline constexpr std::size_t kBlockAlignment = 128;
+
 /// Untyped device memory. Name it among a launch's reads or writes.
 struct Block : Usage {
   void* address = nullptr;

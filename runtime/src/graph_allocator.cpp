@@ -14,9 +14,7 @@ auto& lent = *new std::unordered_map<void*, Buffer>;  // never destroyed, like t
 void* lend(std::size_t bytes, std::size_t alignment, const void* /*device*/,
            const void* /*context*/) {
   alignment = std::max<std::size_t>(alignment, 1);
-  // OpenCL aligns each allocation for its largest type.
-  constexpr std::size_t kAlwaysAligned = 128;
-  std::size_t room = bytes + (alignment > kAlwaysAligned ? alignment : 0);
+  std::size_t room = bytes + (alignment > kBlockAlignment ? alignment : 0);
   Buffer buffer = Device::get().allocator.allocate(room);
   if (buffer == nullptr) return nullptr;
   void* address = buffer->address;

@@ -16,9 +16,12 @@ using logcore::field;
 
 /// A memory descriptor with a number of its own, which is quicker to compare.
 struct Numbered : dnnl::memory::desc {
-  Numbered(dnnl::memory::desc layout) : desc(std::move(layout)), number(++count) {}
+  Numbered(dnnl::memory::desc layout)
+      : desc(std::move(layout)), number(++count), size(get_size()) {}
 
   std::uint64_t number;
+  std::size_t size;
+  std::size_t offset = 0;  // in its block
   static inline std::atomic<std::uint64_t> count{0};
 };
 
@@ -33,6 +36,13 @@ struct Primitive {
   dnnl::primitive primitive;
   Numbered scratchpad;
   std::map<int, Layout> layouts;  // by role
+  /// One block holds the scratchpad and the reordered arguments, but for the weights.
+  std::size_t workspace_size = 0;
+
+  void place_in_workspace(Numbered& layout) {
+    layout.offset = workspace_size;
+    workspace_size += (layout.size + kBlockAlignment - 1) / kBlockAlignment * kBlockAlignment;
+  }
 };
 
 /// Bytes: the operator's name, then the math mode, its options and its input shapes.
@@ -103,8 +113,11 @@ std::shared_ptr<const Primitive> build(const Operator& op, logcore::Span<Argumen
   if (scope.running()) scope.add({field("implementation", description.impl_info_str())});
 
   Primitive built{dnnl::primitive(description), description.scratchpad_desc(), {}};
+  built.place_in_workspace(built.scratchpad);
   for (const auto& [role, tensor] : arguments) {
-    if (tensor != nullptr) built.layouts.emplace(role, find_layout(description, role));
+    if (tensor == nullptr) continue;
+    Layout& layout = built.layouts.emplace(role, find_layout(description, role)).first->second;
+    if (layout.reorder && role != DNNL_ARG_WEIGHTS) built.place_in_workspace(layout.wanted);
   }
   return std::make_shared<const Primitive>(std::move(built));
 }
@@ -127,9 +140,10 @@ dnnl_memory_t view_of(Block& block, const Numbered& layout) {
   for (const auto& [number, view] : block.views) {
     if (number == layout.number) return view.get();
   }
-  block.views.emplace_back(layout.number, dnnl::sycl_interop::make_memory(
-                                              layout, Device::get().engine,
-                                              dnnl::sycl_interop::memory_kind::usm, block.address));
+  block.views.emplace_back(layout.number,
+                           dnnl::sycl_interop::make_memory(
+                               layout, Device::get().engine, dnnl::sycl_interop::memory_kind::usm,
+                               static_cast<char*>(block.address) + layout.offset));
   return block.views.back().second.get();
 }
 
@@ -193,17 +207,14 @@ void reorder(const Layout& layout, const Argument& argument, Block& converted) {
   Operator::run(Library::dnnl, "reorder", {*argument.tensor}, body, Kind::inner);
 }
 
-/// An input in the layout that its primitive wants. Weights come again, so theirs is kept.
-Buffer convert_input(const Layout& layout, const Argument& argument) {
+/// Weights come again, so their copy in the primitive's layout is kept.
+Buffer convert_weights(const Layout& layout, const Argument& weights) {
   Allocator& allocator = Device::get().allocator;
-  Block& source = *argument.tensor->block();
-  const bool weights = argument.role == DNNL_ARG_WEIGHTS;
-  if (weights) {
-    if (Buffer kept = allocator.find_copy(source, layout.stored, layout.wanted)) return kept;
-  }
-  Buffer converted = allocator.allocate(layout.wanted.get_size());
-  reorder(layout, argument, *converted);
-  if (weights) allocator.keep_copy(source, {layout.stored, layout.wanted}, converted);
+  Block& source = *weights.tensor->block();
+  if (Buffer kept = allocator.find_copy(source, layout.stored, layout.wanted)) return kept;
+  Buffer converted = allocator.allocate(layout.wanted.size);
+  reorder(layout, weights, *converted);
+  allocator.keep_copy(source, {layout.stored, layout.wanted}, converted);
   return converted;
 }
 
@@ -221,29 +232,28 @@ dnnl::memory::desc any_layout(const Shape& shape) {
 void launch_primitive(Operator& op, logcore::Span<std::int64_t> options,
                       logcore::Span<Argument> arguments, const Describe& describe) {
   const std::shared_ptr<const Primitive> built = find_or_build(op, options, arguments, describe);
-  Allocator& allocator = Device::get().allocator;
+  const Buffer workspace = Device::get().allocator.allocate(built->workspace_size);
   Call call;
-  const Buffer scratch = allocator.allocate(built->scratchpad.get_size());
-  if (scratch != nullptr) call.bind(DNNL_ARG_SCRATCHPAD, built->scratchpad, *scratch);
-  std::vector<Buffer> inputs;
-  Buffer output;
+  if (built->scratchpad.size > 0) call.bind(DNNL_ARG_SCRATCHPAD, built->scratchpad, *workspace);
+  Buffer weights;
   const Argument* converted_output = nullptr;
   for (const Argument& argument : arguments) {
     if (argument.tensor == nullptr) continue;
     const Layout& layout = built->layouts.at(argument.role);
-    Block* block = argument.tensor->block();
+    Block* block = layout.reorder ? workspace.get() : argument.tensor->block();
     if (layout.reorder && argument.role == DNNL_ARG_DST) {
-      output = allocator.allocate(layout.wanted.get_size());
-      block = output.get();
       converted_output = &argument;
+    } else if (layout.reorder && argument.role == DNNL_ARG_WEIGHTS) {
+      weights = convert_weights(layout, argument);
+      block = weights.get();
     } else if (layout.reorder) {
-      block = inputs.emplace_back(convert_input(layout, argument)).get();
+      reorder(layout, argument, *workspace);
     }
     call.bind(argument.role, layout.wanted, *block);
   }
   call.launch(op, built->primitive);
   if (converted_output != nullptr) {
-    reorder(built->layouts.at(DNNL_ARG_DST), *converted_output, *output);
+    reorder(built->layouts.at(DNNL_ARG_DST), *converted_output, *workspace);
   }
 }
 
