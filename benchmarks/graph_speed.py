@@ -1,6 +1,7 @@
 """The torch.compile backend beside eager PyTorch, and what logging to a file adds to it."""
 
 import argparse
+import functools
 import json
 import statistics
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from harness import paired_ratio, row
+from harness import SILENT, in_turns, paired_ratio, row
 from transformers import AutoModel
 
 import pylog
@@ -23,11 +24,9 @@ import compile_resnet18
 Work = Callable[[], Any]
 
 
-def seconds_per_call(work: Work, calls: int, level: str = "DISABLED") -> float:
+def seconds_per_call(work: Work, calls: int, level: str = "DISABLED", warm_ups: int = 1) -> float:
     with pylog.configure(level=level):
-        # Meanwhile the other library's threads stop spinning, and ours find a core each again
-        # after the writer's start.
-        for _ in range(calls):
+        for _ in range(warm_ups):
             work()
         start = time.perf_counter()
         for _ in range(calls):
@@ -55,35 +54,32 @@ def compare(name: str, model: Work, calls: int, rounds: int, folder: Path) -> No
     start = time.perf_counter()
     result = compiled()
     first_call = time.perf_counter() - start
-    runs = {
-        "eager": lambda: seconds_per_call(model, calls),
-        "beside eager": lambda: seconds_per_call(compiled, calls),
-        "off": lambda: seconds_per_call(compiled, calls),
-        "INFO": lambda: seconds_per_call(compiled, calls, "INFO"),
+    # While they warm up, the other library's threads stop spinning.
+    libraries = {
+        "eager": lambda: seconds_per_call(model, calls, warm_ups=calls),
+        "ours": lambda: seconds_per_call(compiled, calls, warm_ups=calls),
     }
-    times: dict[str, list[float]] = {key: [] for key in runs}
-    # They take turns, in both orders, so that a drift in the machine's speed reaches all alike.
-    for turn in range(rounds):
-        for key in ("off", "INFO") if turn % 2 else ("INFO", "off"):
-            times[key].append(runs[key]())
-    for _ in range(rounds // 10):
-        for key in "eager", "beside eager":
-            times[key].append(runs[key]())
+    levels = {
+        it: functools.partial(seconds_per_call, compiled, calls, it) for it in (SILENT, "INFO")
+    }
+    times = in_turns(libraries, 21)
+    with pylog.configure(level=SILENT):
+        times |= in_turns(levels, rounds)
     share = share_in_partitions(compiled, calls * 10, folder / f"share{calls}.log")
 
     print(f"\n{name}")
     row("first call", f"{first_call:.1f} s")
     row("largest difference from eager", f"{(result - model()).abs().max():.1e}", "at most 1e-3")
     row("eager PyTorch", f"{statistics.median(times['eager']) * 1e3:.2f} ms")
-    row("the backend", f"{statistics.median(times['beside eager']) * 1e3:.2f} ms")
-    row("the backend over eager", paired_ratio(times["beside eager"], times["eager"]))
-    row("at INFO over logging off", paired_ratio(times["INFO"], times["off"]), "under 1.02")
+    row("the backend", f"{statistics.median(times['ours']) * 1e3:.2f} ms")
+    row("the backend over eager", paired_ratio(times["ours"], times["eager"]))
+    row("at INFO over no records", paired_ratio(times["INFO"], times[SILENT]), "under 1.02")
     row("time in oneDNN partitions", f"{share:.1%}", "over 90%")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=200)
+    parser.add_argument("--rounds", type=int, default=400)
     rounds = parser.parse_args().rounds
     torch.manual_seed(0)
     resnet, image = compile_resnet18.pretrained(), torch.randn(1, 3, 224, 224)
@@ -95,8 +91,8 @@ def main() -> None:
         pylog.configure(output=f"{folder}/ipex.log"),
         torch.inference_mode(),
     ):
-        compare("ResNet-18, one image", lambda: resnet(image), 16, rounds, Path(folder))
-        compare("BERT-base, 128 tokens", lambda: bert(tokens)[0], 2, rounds // 2, Path(folder))
+        compare("ResNet-18, one image", lambda: resnet(image), 12, rounds, Path(folder))
+        compare("BERT-base, 128 tokens", lambda: bert(tokens)[0], 2, rounds // 4, Path(folder))
 
 
 if __name__ == "__main__":

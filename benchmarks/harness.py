@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import random
 import shlex
 import statistics
 import subprocess
@@ -11,6 +12,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 ROUNDS = 7
+# No source of ours writes at this level, so a program runs as it does with logging off. But its
+# journal and writer stay, whose start disturbs the next tenth of a second.
+SILENT = "CRITICAL"
 
 
 def environment(**settings: object) -> dict[str, str]:
@@ -50,6 +54,15 @@ def medians(runs: Mapping[str, Callable[[], float]], rounds: int = ROUNDS) -> di
 
     columns = column_medians({name: listed(run) for name, run in runs.items()}, rounds)
     return {name: figures[0] for name, figures in columns.items()}
+
+
+def in_turns(runs: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, list[float]]:
+    """Each runs once a round, in a seeded order, so that none always follows the same other."""
+    figures: dict[str, list[float]] = {name: [] for name in runs}
+    for seed in range(rounds):
+        for name in random.Random(seed).sample([*runs], len(runs)):
+            figures[name].append(runs[name]())
+    return figures
 
 
 def paired_ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:

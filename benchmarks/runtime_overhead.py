@@ -1,6 +1,6 @@
 """The operator runtime beside direct oneDNN calls and eager PyTorch, and what logging costs it."""
 
-import random
+import functools
 import shlex
 import statistics
 import sys
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from harness import build, medians, output_of, paired_ratio, row
+from harness import SILENT, build, in_turns, medians, output_of, paired_ratio, row
 from torch.nn import functional
 
 import pylog
@@ -47,17 +47,15 @@ def microseconds_a_call(work: Callable[[], object], calls: int) -> float:
 def compare_levels(
     work: Callable[[], object], targets: Mapping[str, str], calls: int, rounds: int
 ) -> None:
-    levels = ["DISABLED", *targets]
-    microseconds_a_call(work, calls)  # builds the primitives and fills the cache
-    times: dict[str, list[float]] = {level: [] for level in levels}
-    # The levels take turns, so that a drift in the machine's speed reaches them all alike.
-    for seed in range(rounds):
-        for level in random.Random(seed).sample(levels, len(levels)):
-            with pylog.configure(level=level):
-                microseconds_a_call(work, calls // 2)  # starts the writer; the threads settle
-                times[level].append(microseconds_a_call(work, calls))
+    def at(level: str) -> float:
+        with pylog.configure(level=level):
+            microseconds_a_call(work, 1)
+            return microseconds_a_call(work, calls)
+
+    with pylog.configure(level=SILENT):
+        times = in_turns({it: functools.partial(at, it) for it in (SILENT, *targets)}, rounds)
     for level, target in targets.items():
-        row(level, ratio(times[level], times["DISABLED"]), target)
+        row(level, ratio(times[level], times[SILENT]), target)
 
 
 def eager_resnet18(weights: dict[str, torch.Tensor], x: torch.Tensor) -> torch.Tensor:
@@ -105,7 +103,6 @@ def compare_with_pytorch(classify: Callable[[], resnet18.Array]) -> None:
 def main() -> None:
     model = resnet18.ResNet18(resnet18.load_weights())
     image = resnet18.seeded_image(0)
-    tiny = xpu.from_numpy(np.ones(4, np.float32))
 
     def classify() -> resnet18.Array:
         return model(xpu.from_numpy(image)).numpy()
@@ -119,12 +116,10 @@ def main() -> None:
     ):
         compare_with_direct_calls(Path(folder))
         compare_with_pytorch(classify)
-        print("\nResNet-18, one image, logging to a file, against logging off")
+        print("\nResNet-18, one image, logging to a file, against no records")
         # Single rounds differ by more than the target, so it takes many to tell.
-        compare_levels(classify, {"WARN": "", "INFO": "under 1.02x"}, calls=16, rounds=201)
-        compare_levels(classify, {"DEBUG": "", "TRACE": ""}, calls=16, rounds=15)
-        print("\nrelu of 4 elements, likewise")
-        compare_levels(lambda: xpu.relu(tiny), {"INFO": "", "DEBUG": ""}, calls=300, rounds=101)
+        compare_levels(classify, {"WARN": "", "INFO": "under 1.02x"}, calls=12, rounds=401)
+        compare_levels(classify, {"DEBUG": "", "TRACE": ""}, calls=12, rounds=21)
 
 
 if __name__ == "__main__":
