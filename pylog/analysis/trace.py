@@ -1,6 +1,6 @@
 """A log in the Chrome trace format, which Perfetto opens."""
 
-from typing import TextIO
+from collections.abc import Iterator
 
 from pylog.analysis.columns import (
     IS_TIMED,
@@ -65,7 +65,8 @@ FROM (SELECT *, concat(',"name":', to_json(name), ',"cat":', to_json(origin), ',
 """
 
 
-def write_trace(reading: Reading, file: TextIO) -> None:
+def trace_json(reading: Reading) -> Iterator[str]:
+    """The logs have been read when it returns. The text is made as it is taken."""
     database = reading.database
     database.execute("""
         CREATE TABLE entries (author TEXT, of_passes BOOLEAN, phase TEXT, name TEXT, origin TEXT,
@@ -76,15 +77,15 @@ def write_trace(reading: Reading, file: TextIO) -> None:
         database.execute("INSERT INTO entries " + _ENTRIES.replace("$table", table))
     database.execute(_THREADS)
     ((zero,),) = database.execute("SELECT coalesce(min(start), 0) FROM entries").fetchall()
-    file.write('{"displayTimeUnit":"ns","traceEvents":[\n')
-    _write_list(database, file, [_NAMES, _LINES.replace("$zero", str(zero))])
-    file.write("\n]}\n")
+    return _document(database, [_NAMES, _LINES.replace("$zero", str(zero))])
 
 
-def _write_list(database: Connection, file: TextIO, queries: list[str]) -> None:
+def _document(database: Connection, queries: list[str]) -> Iterator[str]:
+    yield '{"displayTimeUnit":"ns","traceEvents":[\n'
     separator = ""
     for query in queries:
         result = database.execute(query)
         while rows := result.fetchmany(4096):
-            file.write(separator + ",\n".join(text for (text,) in rows))
+            yield separator + ",\n".join(text for (text,) in rows)
             separator = ",\n"
+    yield "\n]}\n"

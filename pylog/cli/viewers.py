@@ -1,10 +1,9 @@
 """`pylog trace` and `pylog report`: files for Perfetto and for a browser."""
 
-import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -20,10 +19,9 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.
 @with_filters
 def trace(logs: Logs = None, output: Output = Path("trace.json"), *, filters: Given) -> None:
     """Write a trace for Perfetto. The filters cut it to size."""
-    from pylog.analysis.trace import write_trace
+    from pylog.analysis.trace import trace_json
 
-    with _writing(logs, filters, output) as (reading, file):
-        write_trace(reading, file)
+    _write(logs, filters, output, trace_json)
 
 
 @with_filters
@@ -38,19 +36,19 @@ def report(
     """Write the tables of `stats`, a memory curve and a timeline as one offline page."""
     from pylog.analysis.report import report_html
 
-    with _writing(logs, filters, output) as (reading, file):
-        file.write(report_html(reading, top, by is Grouping.SHAPE))
+    _write(logs, filters, output, lambda read: [report_html(read, top, by is Grouping.SHAPE)])
 
 
-@contextlib.contextmanager
-def _writing(
-    logs: list[str] | None, filters: Given, output: Path
-) -> Iterator[tuple["Reading", TextIO]]:
+def _write(
+    logs: list[str] | None, filters: Given, output: Path, make: Callable[["Reading"], Iterable[str]]
+) -> None:
     from pylog.cli.session import note, reading_of
     from pylog.reader.discovery import has_records
 
     if output.is_file() and has_records(os.fspath(output)):
         raise ReadError(f"{output} is a log; --output names the file to write")
-    with reading_of(logs, filters) as reading, output.open("w", encoding="utf-8") as file:
-        yield reading, file
+    with reading_of(logs, filters) as reading:
+        text = make(reading)  # First, so that a log which cannot be read costs no earlier output.
+        with output.open("w", encoding="utf-8") as file:
+            file.writelines(text)
     note(f"wrote {output}")

@@ -17,7 +17,8 @@ _BATCH_SIZE = 4 << 20
 _TAIL_SIZE = 4096  # of the text by which a position is known
 # A report is made anew at each look into a journal, with other times. So it is known by what lies
 # between its stamp (41 bytes cover that in both formats) and the fields that the report adds.
-_REPORT = re.compile(rb'.{41}(.*?)"(?:stalled_s|unfinished)":')
+_REPORT = re.compile(rb'.{41}(.*?)"(stalled_s|unfinished)":')
+_STALL = "stall "  # begins the identity of such a report
 
 Notify = Callable[[str], None]
 
@@ -94,7 +95,9 @@ class Follower:
             self.log.bytes_read += sum(map(len, new))
             lines = _take_out(self._from_journals, b"".join(new))
         if not lines and with_journals:
-            lines = _take_out(self._from_journals.copy(), self.log.look_in_journals())
+            unwritten = self.log.look_in_journals()
+            self._forget_ended_stalls(unwritten)
+            lines = _take_out(self._from_journals.copy(), unwritten)
             lines = b"".join(first_parts(iter(lines.splitlines(keepends=True)), self._batch_size))
             self._from_journals.update(map(_identity, lines.splitlines(keepends=True)))
         if not lines:
@@ -112,6 +115,12 @@ class Follower:
         """What is open can still be read when rotation has deleted it."""
         if self._pieces and not self._pieces[-1].is_at(self.log.path):
             self._pieces.extend(self._successors(self._pieces[-1]))
+
+    def _forget_ended_stalls(self, unwritten: bytes) -> None:
+        """Without a writer they never reach the file, and the same work may stall again."""
+        if stalls := {each for each in self._from_journals if each.startswith(_STALL)}:
+            for ended in stalls - {*map(_identity, unwritten.splitlines(keepends=True))}:
+                del self._from_journals[ended]
 
     def _new_lines(self, is_finished: bool) -> Iterator[bytes]:
         """The position moves before each yield, so the caller may stop after any."""
@@ -195,7 +204,9 @@ def _take_out(given: collections.Counter[str], lines: bytes) -> bytes:
 
 def _identity(line: bytes) -> str:
     report = _REPORT.match(line)
-    return _digest(report[1] if report else line)
+    if not report:
+        return _digest(line)
+    return (_STALL if report[2] == b"stalled_s" else "") + _digest(report[1])
 
 
 def _digest(text: bytes) -> str:

@@ -103,6 +103,16 @@ SCENARIO(deep_scopes) {
   std::raise(SIGKILL);
 }
 
+SCENARIO(waits_twice) {
+  for (int turn = 0; turn < 2; ++turn) {
+    {
+      IPEX_SCOPE(INFO, "APP", "", "load");
+      meet_the_test();
+    }
+    meet_the_test();
+  }
+}
+
 SCENARIO(operator_waits) {
   const logcore::Gauge live("live");
   live.set(4096);

@@ -2,6 +2,7 @@ import itertools
 import os
 import shutil
 import signal
+import time
 
 import pytest
 
@@ -98,6 +99,17 @@ def test_in_sync_mode_a_stall_and_a_death_show_once(job):
     (death,) = [text for text in job.log.read_text().splitlines(True) if "unfinished" in text]
     append(job.log, death + line(0, "end"))
     assert next_messages(follower, 1) == ["unfinished: load"]
+
+
+def test_in_sync_mode_the_same_work_can_stall_twice(job, program):
+    producer = job.start([program("events"), "waits_twice"], sync=1, stall_seconds=0.2)
+    follower = start_following(job, "ipex.log")
+    assert next_messages(follower, 1) == ["stalled: load"]
+    print(file=producer.stdin, flush=True)
+    assert next_messages(follower, 1) == ["load"]
+    time.sleep(1.5)  # the follower looks into the journal four times a second
+    print(file=producer.stdin, flush=True)
+    assert next_messages(follower, 1) == ["stalled: load"]
 
 
 def test_ctrl_c_ends_it_quietly(job):

@@ -93,6 +93,14 @@ def test_an_export_never_replaces_a_log(tmp_path):
     assert (tmp_path / "ipex.log").read_text() == line(0, "one")
 
 
+@pytest.mark.parametrize("command", ["trace", "report"])
+def test_a_log_that_cannot_be_read_leaves_the_earlier_output(tmp_path, command):
+    (tmp_path / "ipex.log").write_text("no record\n")
+    (tmp_path / "earlier").write_text("kept")
+    pylog(tmp_path, command, "ipex.log", "-o", "earlier", status=1)
+    assert (tmp_path / "earlier").read_text() == "kept"
+
+
 @pytest.fixture
 def hostile_report(tmp_path):
     (tmp_path / "<i>.log").write_text(
