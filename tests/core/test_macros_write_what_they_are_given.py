@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from support import cpp
@@ -33,6 +35,18 @@ def test_names_may_be_run_time_values(job, program):
         ("SYNGRAPH", "pass/a"),
         ("APP", ""),
     ]
+
+
+def test_a_component_that_is_spelled_out_is_selected_as_any_other(job, program):
+    choose = random.Random(0).choice
+
+    def entry():
+        name = choose(["ALL", "OPS", "MEMORY", "APP"]) + choose(["", "", "/a", "/a*", "/*", "/b"])
+        return name + choose(["", "=TRACE", "=WARN", "=DISABLED"])
+
+    filters = [";".join(entry() for _ in range(1 + number % 4)) for number in range(300)]
+    job.run([program("macros"), "spelled_out", *filters])
+    assert 300 < len(job.messages()) < 16 * 300
 
 
 @pytest.mark.parametrize("format", ["text", "json"])

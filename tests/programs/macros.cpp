@@ -47,6 +47,28 @@ SCENARIO(components) {
   IPEX_INFO_LOG("ALL", nullptr, "x");
 }
 
+// The gate knows a component that is spelled out. It must stop just what the filter would.
+SCENARIO(spelled_out) {
+  int selected = 0;
+  int evaluated = 0;
+#define AT(level, component, sub)                                              \
+  selected += logcore::channel(component, sub).enabled(LOGCORE_LEVEL_##level); \
+  IPEX_##level##_LOG(component, sub, "{}", ++evaluated);                       \
+  REQUIRE(evaluated == selected)
+#define UNDER(component)     \
+  AT(TRACE, component, "a"); \
+  AT(INFO, component, "");   \
+  AT(INFO, component, "ab"); \
+  AT(ERR, component, "b")
+  for (const std::string& filter : arguments) {
+    logcore::set_log_component(filter);
+    UNDER("OPS");
+    UNDER("MEMORY");
+    UNDER("APP");
+    UNDER("OPS/a");
+  }
+}
+
 SCENARIO(values) {
   const char* nothing = nullptr;
   const std::vector<std::string> inputs{"f32[4]", "f32[2,2]"};

@@ -244,3 +244,16 @@ def test_daylight_saving_and_a_new_zone_change_the_offset(job, program):
     job.run(code, env=env)
     assert [r.time.strftime("%z") for r in job.records()] == ["+0000", "+0100", "-0500"]
     assert processes.journals(job.folder) == []
+
+
+def test_ids_that_differ_in_one_letter_or_in_length_do_not_mix(logged):
+    plain = ["a" * size for size in range(1, 20)]
+    ids = plain + [
+        it[:at] + new + it[at + 1 :] for it in plain for at in range(len(it)) for new in "`bq"
+    ]
+    for each in ids:
+        log.event_log(each, "open", "{}", each)
+    for each in ids:
+        log.event_end("INFO", each, "close", "{}", each)
+    written = [(record.fields["event"], record.message) for record in logged.take()]
+    assert written == [(each, each) for each in ids for _ in range(2)]
