@@ -92,7 +92,8 @@ SHAPES = {
     "padded": ("{:>12} {:#x}", "name", "n"),
     "non-ASCII": ("{} n={}", "non_ascii", "n"),
     "kilobyte": ("graph {}", "kilobyte"),
-    "objects": ("{!r} of {}", "name", "shape"),
+    "shape": ("{} of {}", "name", "shape"),
+    "repr": ("{!r} of {}", "name", "shape"),
 }
 VALUES = {"name": "conv2d", "n": 12345, "t": 0.37, "third": 1 / 3, "shape": (1, 3, 224, 224)}
 VALUES |= {"non_ascii": "συνέλιξη 卷积", "kilobyte": "x" * 1024}

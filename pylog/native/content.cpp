@@ -144,10 +144,15 @@ bool Converter::plan_message(const Arguments& arguments, logcore::Content& conte
   const auto values = arguments.positional.subspan(1);
   if (values.size() > arguments_.size() || !PyUnicode_CheckExact(arguments.positional[0]))
     return false;
-  bool has_word = false;  // Python pads True as a number, and None not at all
+  bool has_word = false;  // Python pads True as a number, and None or a shape not at all
   for (std::size_t index = 0; index < values.size(); ++index) {
     Value& value = arguments_[index];
-    if (!scalar(values[index], value)) return false;
+    if (!scalar(values[index], value)) {
+      const auto shape = shapes_.add(values[index]);
+      if (!shape) return false;
+      value = to_value(*shape);
+      has_word = true;
+    }
     if (value.kind == Value::Kind::decimal && std::isnan(value.real)) return false;  // fmt: -nan
     has_word = has_word || value.kind == Value::Kind::boolean || value.kind == Value::Kind::null;
     if (value.kind == Value::Kind::boolean) value = to_value(value.natural != 0 ? "True" : "False");

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "calls.h"
+#include "shapes.h"
 
 namespace pylog {
 
@@ -33,6 +34,7 @@ class Converter {
   logcore::Text format_in_python(const Arguments& arguments);
 
   logcore::FormatPlan plan_;
+  ShapeTexts shapes_;
   std::array<logcore::Value, logcore::FormatPlan::kMostPieces> arguments_;
   std::array<logcore::Field, kUsualFields> usual_fields_;
   std::vector<logcore::Field> many_fields_;

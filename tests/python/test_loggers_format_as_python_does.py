@@ -74,6 +74,18 @@ def test_floats_read_as_in_python(logged, number, precision):
     assert logged.one().message == template.format(number, number)
 
 
+items = st.integers(-(2**63) - 1, 2**63) | st.sampled_from([-(2**63), 0, 224, True, 1.0, None])
+shapes = st.lists(items, max_size=24) | st.lists(st.integers(-(2**63), 2**63 - 1), max_size=24)
+
+
+@settings(max_examples=500)
+@given(st.lists(st.tuples(placeholders, shapes | shapes.map(tuple)), min_size=1, max_size=4))
+def test_shapes_read_as_in_python(logged, pieces):
+    given = [shape for _, shape in pieces]
+    check_against_python(logged, " {}" * len(given), *given)
+    check_against_python(logged, "".join(placeholder for placeholder, _ in pieces), *given)
+
+
 def test_a_message_need_not_be_a_string(logged):
     log.info(Path("a/{}"), 1)
     log.info([1])
