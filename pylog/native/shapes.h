@@ -15,7 +15,7 @@ namespace pylog {
 class ShapeTexts {
  public:
   /// As str() gives a tuple or list of integers. Empty for anything else, or if it is too long.
-  std::optional<std::string_view> add(PyObject* object) {
+  [[gnu::noinline]] std::optional<std::string_view> add(PyObject* object) {
     const bool tuple = PyTuple_CheckExact(object);
     if (!tuple && !PyList_CheckExact(object)) return std::nullopt;
     const auto count = static_cast<std::size_t>(PySequence_Fast_GET_SIZE(object));
