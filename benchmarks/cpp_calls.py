@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from cpp_loggers import build_for_each, compiler
-from harness import build, column_medians, medians, output_of, row
+from harness import build, column_medians, in_turns, medians, output_of, paired_ratio, row
 
 CALL_SITES = 200
 
@@ -38,24 +38,23 @@ def time_calls(folder: Path) -> None:
     def cost(kind: str, count: int, **settings: object) -> float:
         return float(output_of([program, kind, count], output=folder / "calls.log", **settings))
 
-    costs = medians(
-        {
-            "call, logging off": lambda: cost("line", 500_000_000),
-            "call stopped by sub-component": lambda: cost(
-                "line", 500_000_000, level=2, component="OPS/dnnl"
-            ),
-            "noting an operator at WARN": lambda: cost("name", 10_000_000, level="WARN"),
-            "the same, encoding its inputs": lambda: cost("scope", 10_000_000, level="WARN"),
-            "operator at INFO": lambda: cost("scope", 1_000_000, level="INFO"),
-            "line": lambda: cost("line", 1_000_000, level="INFO"),
-            "three-step event": lambda: cost("event", 300_000, level="INFO"),
-            "the same, over a million uses of its id": lambda: cost("event", 1_200_000, level=2),
-            "the same, formatting only step 1": lambda: cost("plain-event", 300_000, level=2),
-        }
-    )
-    for name, nanoseconds in costs.items():
+    runs = {
+        "call, logging off": lambda: cost("line", 500_000_000),
+        "call stopped by sub-component": lambda: cost(
+            "line", 500_000_000, level=2, component="OPS/dnnl"
+        ),
+        "noting an operator at WARN": lambda: cost("name", 10_000_000, level="WARN"),
+        "the same, encoding its inputs": lambda: cost("scope", 10_000_000, level="WARN"),
+        "operator at INFO": lambda: cost("scope", 1_000_000, level="INFO"),
+        "line": lambda: cost("line", 1_000_000, level="INFO"),
+        "three-step event": lambda: cost("event", 300_000, level="INFO"),
+        "the same, over a million uses of its id": lambda: cost("event", 1_200_000, level=2),
+        "the same, formatting only step 1": lambda: cost("plain-event", 300_000, level=2),
+    }
+    for name, nanoseconds in medians(runs).items():
         row(name, f"{nanoseconds:.2f} ns")
-    row("three-step event, in lines", f"{costs['three-step event'] / costs['line']:.2f}x", "4x")
+    times = in_turns({name: runs[name] for name in ("three-step event", "line")}, rounds=61)
+    row("three-step event, in lines", paired_ratio(*times.values()), "4x")
 
 
 def compare_compiling(folder: Path) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cpp_loggers import LOGGERS, build_for_each
-from harness import column_medians, environment, row, take_lines
+from harness import ROUNDS, column_medians, environment, row, take_lines
 
 SHAPES = (
     *("launch", "constant", "integers", "floats", "strings"),
@@ -53,10 +53,16 @@ class Race:
         return count / seconds / 1e6, cpu_seconds / count * 1e9
 
     def compare(
-        self, title: str, target: str, loggers: Sequence[str] = LOGGERS[:2], **how: object
+        self,
+        title: str,
+        target: str,
+        loggers: Sequence[str] = LOGGERS[:2],
+        rounds: int = ROUNDS,
+        **how: object,
     ) -> float:
         """Our rate over the fastest peer's."""
-        results = column_medians({it: functools.partial(self.run, it, **how) for it in loggers})  # type: ignore[arg-type]
+        runs = {it: functools.partial(self.run, it, **how) for it in loggers}  # type: ignore[arg-type]
+        results = column_medians(runs, rounds)
         ours, *peers = (rate for rate, _ in results.values())
         row(title, f"{ours / max(peers):.2f}x: {describe(results)}  ", target)
         return ours / max(peers)
@@ -118,7 +124,7 @@ def main(folder: Path) -> None:
     with busy_cores():
         race.compare("busy cores, 1 thread", "3x")
         race.compare("busy cores, 2 threads", "3x", threads=2)
-    race.compare("IPEX_LOG_SYNC=1; spdlog flushes each line", "1x", mode="sync")
+    race.compare("IPEX_LOG_SYNC=1; spdlog flushes each line", "1x", rounds=31, mode="sync")
     race.compare("the console, redirected to a file", "1x", mode="console")
     compare_formats(race)
 

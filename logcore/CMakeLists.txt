@@ -21,7 +21,7 @@ target_compile_features(logcore_options INTERFACE cxx_std_20)
 target_compile_definitions(logcore_options INTERFACE LOGCORE_VERSION="${PROJECT_VERSION}")
 target_compile_options(logcore_options INTERFACE -Wall -Wextra -Wpedantic -Wconversion -fno-plt
                                                  -fno-semantic-interposition)
-# Otherwise an edit anywhere shifts the short loops across cache lines, and a record's time by a tenth.
+# Otherwise any edit moves short loops across cache lines, and a record's time by a tenth.
 target_compile_options(logcore_options INTERFACE -falign-functions=64 -falign-loops=32)
 # GCC 12 finds overruns in fmt and in inlined copies that are not there.
 target_compile_options(logcore_options INTERFACE "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overread>")

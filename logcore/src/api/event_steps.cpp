@@ -73,9 +73,8 @@ void append_event(Buffer& out, const Instant& start, int thread, const Origin& o
 
 StepTimes write_held_steps(Batch& batch, Level level, std::string_view id,
                            EventStore::Index index) {
-  InlineBuffer<1024> held;
-  read_parts(Process::events().table(), index, held);
-  std::string_view parts = held.view();
+  InlineBuffer<1024> spare;
+  std::string_view parts = Process::events().parts(index, spare);
   if (!has_part(parts)) return {};
   const Nanos start = take_part(parts).time.monotonic;
   Nanos previous = start;
@@ -110,9 +109,8 @@ void report_cut_short(Visit& visit, std::string_view parts, Text cause) {
 }
 
 void evict(Visit& visit, EventStore::Index index, Text cause) {
-  InlineBuffer<1024> parts;
-  read_parts(Process::events().table(), index, parts);
-  report_cut_short(visit, parts.view(), cause);
+  InlineBuffer<1024> spare;
+  report_cut_short(visit, Process::events().parts(index, spare), cause);
   Process::events().close(index);
 }
 

@@ -43,6 +43,12 @@ void EventStore::move_to(EventTable* table) {
   table_ = table;
 }
 
+std::string_view EventStore::parts(Index index, Buffer& spare) const {
+  if (local_[index].in_a_row) return {bytes_at(table_->entries[index].first_block), size(index)};
+  read_parts(*table_, index, spare);
+  return spare.view();
+}
+
 EventStore::Index EventStore::find(std::uint64_t id, int thread) const {
   for (Index index = 0, used = entries_used(); index < used; ++index) {
     if (identity(index).id == id && identity(index).thread == thread) return index;
@@ -68,6 +74,7 @@ EventStore::Index EventStore::open(const Identity& identity, std::string_view pa
   EventEntry& entry = table_->entries[index];
   local_[index].identity = identity;
   local_[index].last_block = take_block();
+  local_[index].in_a_row = true;
   entry.first_block = local_[index].last_block;
   entry.stall_time = stall_time;
   entry.size.store(0, std::memory_order_relaxed);
@@ -79,21 +86,22 @@ EventStore::Index EventStore::open(const Identity& identity, std::string_view pa
 
 bool EventStore::append(Index index, std::string_view parts, Nanos now) {
   EventEntry& entry = table_->entries[index];
-  std::size_t end = size(index);
-  if (!has_room(end, parts.size())) return false;
-  std::uint16_t& block = local_[index].last_block;
-  while (!parts.empty()) {
-    const std::size_t at = end % kBlockSize;
-    const std::size_t copied = std::min(parts.size(), kBlockSize - at);
-    // GCC would make a memcpy that it knows to be short a `rep movs`, which is slow to start.
-    std::memmove(&table_->blocks[block][at], parts.data(), copied);
+  const std::size_t start = size(index);
+  const std::size_t end = start + parts.size();
+  if (!has_room(start, parts.size())) return false;
+  Local& local = local_[index];
+  std::uint16_t block = local.last_block;
+  for (std::size_t count = blocks_for(start); count < blocks_for(end); ++count) {
+    const std::uint16_t next = table_->next_block[local.last_block] = take_block();
+    local.in_a_row = local.in_a_row && next == local.last_block + 1;
+    local.last_block = next;
+  }
+  for (std::size_t at = start % kBlockSize; !parts.empty(); at = 0) {
+    const std::size_t copied =
+        local.in_a_row ? parts.size() : std::min(parts.size(), kBlockSize - at);
+    std::memcpy(bytes_at(block) + at, parts.data(), copied);
     parts.remove_prefix(copied);
-    end += copied;
-    if (end % kBlockSize == 0) {
-      const std::uint16_t next = take_block();
-      table_->next_block[block] = next;
-      block = next;
-    }
+    block = table_->next_block[block];
   }
   entry.progress.store(now, std::memory_order_relaxed);
   entry.size.store(static_cast<std::uint32_t>(end), std::memory_order_release);

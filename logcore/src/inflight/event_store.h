@@ -82,6 +82,9 @@ class EventStore {
   }
   std::size_t size(Index index) const { return table_->entries[index].size; }
 
+  /// In place if its blocks are in a row, as a lone event's are, and else copied into `spare`.
+  std::string_view parts(Index index, Buffer& spare) const;
+
   Index find(std::uint64_t id, int thread) const;
   /// Of one id, or of all.
   Index oldest(std::optional<std::uint64_t> id = {}) const;
@@ -98,10 +101,14 @@ class EventStore {
   struct Local {
     Identity identity;
     std::uint16_t last_block;
+    bool in_a_row;  // each of its blocks follows the one before
   };
 
   bool has_room(std::size_t size, std::size_t more) const;
   std::uint16_t take_block();
+  char* bytes_at(std::size_t block) const {
+    return reinterpret_cast<char*>(&table_->blocks) + (block * EventTable::kBlockSize);
+  }
   void give_back(std::uint16_t first, std::uint16_t last, std::size_t count);
 
   EventTable* table_ = nullptr;

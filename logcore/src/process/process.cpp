@@ -128,9 +128,8 @@ void Process::forget_unselected_events() {
   const std::scoped_lock lock(events().mutex);
   for (EventStore::Index index = 0; index < events().entries_used(); ++index) {
     if (events().identity(index).id == 0) continue;
-    InlineBuffer<1024> parts;
-    read_parts(events().table(), index, parts);
-    std::string_view rest = parts.view();
+    InlineBuffer<1024> spare;
+    std::string_view rest = events().parts(index, spare);
     if (!has_part(rest)) continue;
     const Origin origin = Label::of(take_part(rest).label).origin;
     if (!settings_->filter.takes(origin, Level::critical)) events().close(index);
