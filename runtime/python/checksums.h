@@ -6,9 +6,12 @@
 #include <cstdint>
 #include <cstring>
 #include <future>
+#include <memory>
 #include <numeric>
 #include <string_view>
 #include <vector>
+
+#include "background.h"
 
 namespace xpurt::python {
 
@@ -31,24 +34,35 @@ namespace xpurt::python {
 /// A checksum of each range, worked out on another thread unless they are small.
 class Checksums {
  public:
-  /// Keep the memory until `result` has returned.
+  using Sums = std::vector<std::size_t>;
+
+  /// Keep the memory until `result` has returned, or this is destroyed.
   Checksums(std::vector<std::uintptr_t> addresses, std::vector<std::size_t> sizes) {
     constexpr std::size_t kWorthAThread = 1 << 20;
     const std::size_t total = std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
-    const auto when = total < kWorthAThread ? std::launch::deferred : std::launch::async;
-    sums_ = std::async(when, [addresses = std::move(addresses), sizes = std::move(sizes)] {
-      std::vector<std::size_t> sums(addresses.size());
-      for (std::size_t each = 0; each < sums.size(); ++each) {
-        sums[each] = checksum(reinterpret_cast<const char*>(addresses[each]), sizes.at(each));
-      }
-      return sums;
-    });
+    const auto task = std::make_shared<std::packaged_task<Sums()>>(
+        [addresses = std::move(addresses), sizes = std::move(sizes)] {
+          Sums sums(addresses.size());
+          for (std::size_t each = 0; each < sums.size(); ++each) {
+            sums[each] = checksum(reinterpret_cast<const char*>(addresses[each]), sizes.at(each));
+          }
+          return sums;
+        });
+    sums_ = task->get_future();
+    if (total < kWorthAThread) {
+      (*task)();
+    } else {
+      Background::get().add([task] { (*task)(); });
+    }
   }
+  Checksums(const Checksums&) = delete;
+  Checksums& operator=(const Checksums&) = delete;
+  ~Checksums() { sums_.wait(); }
 
-  std::vector<std::size_t> result() const { return sums_.get(); }
+  Sums result() const { return sums_.get(); }
 
  private:
-  std::shared_future<std::vector<std::size_t>> sums_;
+  std::shared_future<Sums> sums_;
 };
 
 }  // namespace xpurt::python

@@ -28,7 +28,7 @@ from xpurt.graph.nodes import (
 )
 from xpurt.graph.program import Program, Step
 from xpurt.graph.subgraph import Operand, Subgraph
-from xpurt.graph.transfer import Packer, download, lies_as, port_for, reorder, upload
+from xpurt.graph.transfer import Packer, downloader, lies_as, port_for, reorder, upload
 
 
 class OnDevice(NamedTuple):
@@ -106,7 +106,7 @@ class Planner:
             return self._fold(node)
         if self._partition_result(node):
             step, port, _ = self._as_in_pytorch(node)
-            return self._add(functools.partial(download, port, value(node)), [step], node)
+            return self._add(downloader(port, value(node)), [step], node)
         return self._add(as_function(node), [*map(self._host, node.all_input_nodes)], node)
 
     def _device(self, node: Node) -> OnDevice:

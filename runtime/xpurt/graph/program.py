@@ -57,7 +57,8 @@ class _Binding:
     """The constants of one model."""
 
     checksums: list[int]
-    constants: dict[Step, _Constant]
+    values: Values
+    constants: list[_Constant]  # Keeps them in `_shared`.
     watchers: list[weakref.ref[torch.Tensor]]
 
 
@@ -103,7 +104,7 @@ class Program:
         return result if self._repeatable else self._run(binding, arguments)
 
     def _run(self, binding: _Binding, arguments: Sequence[Any]) -> Any:
-        values = {step: constant.value for step, constant in binding.constants.items()}
+        values = binding.values.copy()
         try:
             values.update(zip(self._inputs, arguments, strict=True))
             self._each_call.run(values)
@@ -136,7 +137,12 @@ class Program:
             if alive := program():
                 alive._bindings.pop(key, None)
 
-        binding = _Binding(checksums, constants, [weakref.ref(each, forget) for each in weights])
+        binding = _Binding(
+            checksums,
+            {step: constant.value for step, constant in constants.items()},
+            [*constants.values()],
+            [weakref.ref(each, forget) for each in weights],
+        )
         self._bindings[key] = binding
         return binding
 

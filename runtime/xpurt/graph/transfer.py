@@ -1,7 +1,7 @@
 """Copies between PyTorch's tensors and the device's buffers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 
@@ -62,11 +62,16 @@ def upload(port: Port, tensor: torch.Tensor) -> Buffer:
     return Buffer.from_host(tensor.data_ptr(), port)
 
 
-def download(port: Port, like: torch.Tensor, buffer: Buffer) -> torch.Tensor:
+def downloader(port: Port, like: torch.Tensor) -> Callable[[Buffer], torch.Tensor]:
+    shape, dtype = like.shape, like.dtype
     strides = like.stride() if lies_as(like, port) else port.strides or ()
-    tensor = torch.empty_strided(like.shape, strides, dtype=like.dtype, device="cpu")
-    buffer.to_host(tensor.data_ptr(), port)
-    return tensor
+
+    def download(buffer: Buffer) -> torch.Tensor:
+        tensor = torch.empty_strided(shape, strides, dtype=dtype, device="cpu")
+        buffer.to_host(tensor.data_ptr(), port)
+        return tensor
+
+    return download
 
 
 class Packer:
@@ -94,5 +99,5 @@ class Packer:
         for shift in range(0, self._size.bit_length(), bits):
             digits = ((addresses >> shift) & (2**bits - 1)).to(self._like.dtype)
             moved = self._unpack.run(Workspace(), Buffer.from_host(digits.data_ptr(), self._packed))
-            places |= download(self._plain, self._like, moved).long() << shift
+            places |= downloader(self._plain, self._like)(moved).long() << shift
         return places
