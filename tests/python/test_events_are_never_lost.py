@@ -1,5 +1,6 @@
 import asyncio
 import inspect
+import random
 import signal
 import time
 
@@ -257,3 +258,20 @@ def test_ids_that_differ_in_one_letter_or_in_length_do_not_mix(logged):
         log.event_end("INFO", each, "close", "{}", each)
     written = [(record.fields["event"], record.message) for record in logged.take()]
     assert written == [(each, each) for each in ids for _ in range(2)]
+
+
+def test_the_steps_of_events_that_take_turns_stay_whole(logged):
+    chance = random.Random(0)
+    held, expected = {}, []
+    for number in range(3000):
+        event = str(chance.randrange(1 + number % 400 // 100))  # alone at times, and up to four
+        message = chance.randbytes(chance.choice([0, 5, 30, 64, 300])).hex()
+        held.setdefault(event, []).append((event, message))
+        if chance.random() < 0.7:
+            log.event_log(event, f"step {number}", message)
+        else:
+            log.event_end("INFO", event, "end", message)
+            expected += held.pop(event)
+    for event in held:
+        log.event_end("DEBUG", event, "end")
+    assert [(record.fields["event"], record.message) for record in logged.take()] == expected
