@@ -227,10 +227,13 @@ class Planner:
         bounds = nans.needed_bounds(members, known)
         steps = []
         for operand, each in pairs:
-            bounded = self._checked(each, bounds[operand]) if isinstance(operand, Node) else each
-            if isinstance(operand, Node) and self._on_device.get(operand) is each:
-                self._on_device[operand] = bounded  # Its later users need no check.
-            steps.append(bounded.step)
+            if isinstance(operand, float):
+                steps.append(each.step)
+                continue
+            checked = self._checked(each, bounds[operand])
+            if self._on_device.get(operand) is each:
+                self._on_device[operand] = checked  # Its later users need no check.
+            steps.append(checked.step)
         return steps, bounds[members[-1]]
 
     def _checked(self, given: OnDevice, limit: float) -> OnDevice:
